@@ -1,0 +1,145 @@
+//! Input files, opened as often as needed: once to stream them, and again to quote a line in a message.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use flate2::bufread::MultiGzDecoder;
+
+/// The most that a gzipped input may unpack to.
+pub const MAX_UNPACKED_BYTES: u64 = 8 << 30;
+
+const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
+const BUFFER_BYTES: usize = 64 << 10;
+
+/// A file, or a text that stands for one.
+#[derive(Debug)]
+pub struct Source {
+    path: PathBuf,
+    /// Kept where it cannot be read a second time.
+    content: Option<Arc<[u8]>>,
+}
+
+/// A stretch of one line. Lines and columns count from 1, columns in characters.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Span {
+    /// The line.
+    pub line: u32,
+    /// The first column.
+    pub column: u32,
+    /// The number of columns. 0 stands for the rest of the line.
+    pub width: u32,
+}
+
+impl Span {
+    /// A whole line.
+    pub fn line(line: u32) -> Self {
+        Self { line, column: 1, width: 0 }
+    }
+
+    /// Where a range of bytes begins in `text`.
+    pub fn of(text: &str, bytes: std::ops::Range<usize>) -> Self {
+        let before = text.get(..bytes.start).unwrap_or(text);
+        let line_start = before.rfind('\n').map_or(0, |at| at + 1);
+        let inside = text.get(bytes).and_then(|inside| inside.lines().next()).unwrap_or_default();
+        Self {
+            line: memchr::memchr_iter(b'\n', before.as_bytes()).count() as u32 + 1,
+            column: before[line_start..].chars().count() as u32 + 1,
+            width: inside.chars().count() as u32,
+        }
+    }
+}
+
+impl Source {
+    /// A file on disk, or a pipe, which is then read at once.
+    pub fn open(path: impl AsRef<Path>) -> io::Result<Arc<Self>> {
+        let path = path.as_ref().to_owned();
+        let mut file = File::open(&path)?;
+        let mut content = None;
+        if !file.metadata()?.is_file() {
+            let mut bytes = Vec::new();
+            Capped { inner: &mut file, left: MAX_UNPACKED_BYTES }.read_to_end(&mut bytes)?;
+            content = Some(bytes.into());
+        }
+        Ok(Arc::new(Self { path, content }))
+    }
+
+    /// Content held in memory. Messages call it `name`, and files that it names are looked up beside `name`.
+    pub fn from_memory(name: impl Into<PathBuf>, content: impl AsRef<[u8]>) -> Arc<Self> {
+        Arc::new(Self { path: name.into(), content: Some(content.as_ref().into()) })
+    }
+
+    /// The path as it was given.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Opens a file that this one names. As in SimGrid, the working directory comes first, then this file's folder.
+    pub fn open_named(&self, name: &str) -> io::Result<Arc<Self>> {
+        match fs::metadata(name) {
+            Ok(found) if !found.is_dir() => Self::open(name),
+            _ => Self::open(self.path.parent().unwrap_or(Path::new("")).join(name)),
+        }
+    }
+
+    /// The content from its start, unpacked if it is gzipped.
+    pub fn bytes(&self) -> io::Result<Box<dyn BufRead + Send>> {
+        let mut stored: Box<dyn BufRead + Send> = match &self.content {
+            Some(content) => Box::new(io::Cursor::new(Arc::clone(content))),
+            None => Box::new(BufReader::with_capacity(BUFFER_BYTES, File::open(&self.path)?)),
+        };
+        if !stored.fill_buf()?.starts_with(&GZIP_MAGIC) {
+            return Ok(stored);
+        }
+        let unpacked = Capped { inner: MultiGzDecoder::new(stored), left: MAX_UNPACKED_BYTES };
+        Ok(Box::new(BufReader::with_capacity(BUFFER_BYTES, unpacked)))
+    }
+
+    /// The content from its start as valid UTF-8, which it is taken to be unless a byte order mark says otherwise.
+    pub fn reader(&self) -> io::Result<Box<dyn BufRead + Send>> {
+        let decoded =
+            DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(self.bytes()?);
+        Ok(Box::new(BufReader::new(decoded)))
+    }
+
+    /// All of [`reader`](Self::reader).
+    pub fn text(&self) -> io::Result<String> {
+        io::read_to_string(self.reader()?)
+    }
+
+    /// Those of the wanted lines that exist, without their line ends.
+    pub(crate) fn lines(&self, wanted: &BTreeSet<u32>) -> io::Result<BTreeMap<u32, String>> {
+        // Keeps a file without line ends from being loaded whole for the sake of an excerpt.
+        const LONGEST_QUOTED: u64 = 16 << 20;
+        let mut reader = self.reader()?;
+        let mut lines = BTreeMap::new();
+        for number in 1..=wanted.last().copied().unwrap_or(0) {
+            let mut line = Vec::new();
+            if wanted.contains(&number) && reader.by_ref().take(LONGEST_QUOTED).read_until(b'\n', &mut line)? > 0 {
+                lines.insert(number, String::from_utf8_lossy(&line).trim_end().to_owned());
+            }
+            if !line.ends_with(b"\n") && reader.skip_until(b'\n')? == 0 {
+                break;
+            }
+        }
+        Ok(lines)
+    }
+}
+
+/// Fails at a limit, where `Read::take` would feign the end of the file.
+struct Capped<R> {
+    inner: R,
+    left: u64,
+}
+
+impl<R: Read> Read for Capped<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.inner.read(buffer)?;
+        let too_large = || io::Error::other(format!("it holds more than {} GiB", MAX_UNPACKED_BYTES >> 30));
+        self.left = self.left.checked_sub(count as u64).ok_or_else(too_large)?;
+        Ok(count)
+    }
+}

@@ -1,0 +1,43 @@
+//! Strategies by name.
+
+use crate::diagnostic::Diagnostic;
+use crate::spec::{Arguments, Call, Parameter};
+
+/// What users are told about a strategy.
+#[derive(Clone, Copy, Debug, serde::Serialize)]
+pub struct Listing {
+    /// In lower case, with hyphens.
+    pub name: &'static str,
+    /// Other names for it.
+    pub aliases: &'static [&'static str],
+    /// What it does, in a sentence.
+    pub summary: &'static str,
+    /// What it takes.
+    pub parameters: &'static [Parameter],
+    /// The paper that defines it, or `gridloom` for our own.
+    pub source: &'static str,
+}
+
+/// A strategy of one kind of workload, where `T` is what that kind's runner takes.
+pub struct Entry<T> {
+    /// Its description.
+    pub listing: Listing,
+    /// Makes it from its arguments.
+    pub build: fn(&Arguments) -> Result<T, Diagnostic>,
+}
+
+impl Listing {
+    /// Whether a [`Call`] of this name means this strategy.
+    pub fn answers_to(&self, name: &str) -> bool {
+        self.name == name || self.aliases.contains(&name)
+    }
+}
+
+/// Makes the strategy that `call` names. `workloads` says in the plural what the `entries` are for.
+pub fn build<T>(entries: &[Entry<T>], workloads: &str, call: &Call) -> Result<T, Diagnostic> {
+    let Some(entry) = entries.iter().find(|entry| entry.listing.answers_to(&call.name)) else {
+        let unknown = Diagnostic::error(format!("there is no strategy `{}` for {workloads}", call.name));
+        return Err(unknown.choices(&call.name, entries.iter().map(|entry| entry.listing.name)));
+    };
+    (entry.build)(&call.bind(entry.listing.parameters)?)
+}

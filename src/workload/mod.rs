@@ -1,0 +1,1 @@
+//! What is to be run: deployments, bags of tasks, workflows and job streams.

@@ -1,0 +1,3 @@
+//! Every test of behaviour, in one program so that the library is linked once.
+
+mod notation;
