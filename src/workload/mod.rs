@@ -1,1 +1,3 @@
 //! What is to be run: deployments, bags of tasks, workflows and job streams.
+
+pub mod workflow;
