@@ -1,3 +1,4 @@
 //! Every test of behaviour, in one program so that the library is linked once.
 
 mod notation;
+mod platform;

@@ -1,0 +1,3 @@
+//! Reading platforms, and routing on them.
+
+mod xml;
