@@ -1,3 +1,5 @@
 //! Readers and writers of files.
 
+pub(crate) mod table;
+pub mod task_table;
 pub mod xml;

@@ -1,0 +1,63 @@
+//! Task tables: a row per task of a bag.
+
+use std::sync::Arc;
+
+use super::table::{Column, Row, Table, has_header};
+use crate::diagnostic::{Diagnostic, Diagnostics, Error};
+use crate::source::{Source, Span};
+use crate::units::Dimension;
+use crate::workload::bag::{MAX_UNEQUAL_TASKS, Task, Tasks};
+
+const COLUMNS: [Column; 5] = [
+    Column { names: &["flops", "flop"], required: true },
+    Column { names: &["bytes", "input_bytes"], required: true },
+    Column { names: &["result_bytes", "results_bytes", "output_bytes"], required: false },
+    Column { names: &["release", "release_date", "release_time"], required: false },
+    Column { names: &["id", "name", "task", "task_id"], required: false },
+];
+const FLOPS: usize = 0;
+const BYTES: usize = 1;
+const RESULT_BYTES: usize = 2;
+const RELEASE: usize = 3;
+const ID: usize = 4;
+
+/// Whether the file is meant as a task table: one of its first lines is a header with `flops` or `bytes`.
+pub fn is_task_table(source: &Source) -> bool {
+    has_header(source, &COLUMNS)
+}
+
+/// Reads the tasks, and returns them with any warnings.
+pub fn read(source: &Arc<Source>) -> Result<(Tasks, Vec<Diagnostic>), Error> {
+    let mut diagnostics = Diagnostics::default();
+    let table = Table::open(source, &COLUMNS, &mut diagnostics)?;
+    let (mut tasks, mut total_row) = (Vec::new(), None);
+    table.read_rows(MAX_UNEQUAL_TASKS, &mut diagnostics, |row| {
+        if row.text(ID).is_some_and(is_total) {
+            total_row = Some(row.place(Diagnostic::warning("this row is read as a total, not as a task")));
+        } else {
+            tasks.push(task(row)?);
+        }
+        Ok(())
+    });
+    diagnostics.extend(total_row.map(|warning| warning.help("if it is a task, give it another id")));
+    if tasks.is_empty() && !diagnostics.has_errors() {
+        let empty = Diagnostic::error("the table has no tasks").help("add a row such as `1e9,1e6` under the header");
+        diagnostics.push(empty.at(source, Span::line(1)));
+    }
+    let tasks: Tasks = tasks.into_iter().collect();
+    diagnostics.extend(tasks.check_totals().err().map(|error| error.at(source, Span::line(1))));
+    Ok((tasks, diagnostics.finish()?))
+}
+
+fn task(row: &Row) -> Result<Task, Diagnostic> {
+    Ok(Task {
+        flops: row.quantity(FLOPS, Dimension::Work)?,
+        bytes: row.quantity(BYTES, Dimension::Size)?,
+        result_bytes: row.quantity(RESULT_BYTES, Dimension::Size)?,
+        release: row.quantity(RELEASE, Dimension::Time)?,
+    })
+}
+
+fn is_total(id: &str) -> bool {
+    ["total", "totals", "grand total"].iter().any(|word| word.eq_ignore_ascii_case(id.trim_end_matches(':')))
+}

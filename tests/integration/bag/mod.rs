@@ -1,0 +1,3 @@
+//! Bags of tasks.
+
+mod tables;
