@@ -2,4 +2,5 @@
 
 pub(crate) mod table;
 pub mod task_table;
+pub mod workflow;
 pub mod xml;
