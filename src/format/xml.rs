@@ -74,6 +74,7 @@ pub struct XmlReader {
     /// Where each of those names begins, and where its element did.
     open: Vec<(usize, Span)>,
     in_empty_element: bool,
+    has_doctype: bool,
 }
 
 impl XmlReader {
@@ -94,6 +95,7 @@ impl XmlReader {
             open_names: String::new(),
             open: Vec::new(),
             in_empty_element: false,
+            has_doctype: false,
         })
     }
 
@@ -127,6 +129,11 @@ impl XmlReader {
     /// The number of open elements.
     pub fn depth(&self) -> usize {
         self.open.len()
+    }
+
+    /// Whether a DOCTYPE has gone by.
+    pub fn has_doctype(&self) -> bool {
+        self.has_doctype
     }
 
     /// Passes over the rest of the open element, whatever it holds.
@@ -223,7 +230,11 @@ impl XmlReader {
                 }
                 None
             }
-            Token::Comment(_) | Token::PI(_) | Token::DocType(_) => None,
+            Token::DocType(_) => {
+                self.has_doctype = true;
+                None
+            }
+            Token::Comment(_) | Token::PI(_) => None,
             Token::Eof => return self.unclosed().map_or(Ok(Some(Found::EndOfFile)), Err),
         };
         self.cursor.advance(&self.buffer);

@@ -1,7 +1,25 @@
 //! Hosts, links, routes and the options of the timing model.
+//!
+//! A [`Description`] holds what was declared. It compiles to a [`Platform`], which never changes, so that parallel
+//! runs can share one.
 
+mod cluster;
+mod compile;
+mod compiled;
+pub mod description;
+mod ids;
+mod lookup;
 mod model;
+mod pattern;
 mod profile;
+mod resource;
+mod routing;
 
+pub use self::cluster::{Dragonfly, FatTree, Topology, Torus};
+pub use self::compiled::{MAX_HOSTS, MAX_LINKS, Platform};
+pub use self::description::Description;
+pub use self::ids::{DiskId, HostId, LinkId, Name, ZoneId};
 pub use self::model::{Factors, Model, ModelKind, ModelOptions, Overhead};
-pub use self::profile::{Law, Profile};
+pub use self::profile::{Binding, Law, Profile, Target};
+pub use self::resource::{Disk, Host, Link, Policy};
+pub use self::routing::{Connection, NoRoute, Route, Router};

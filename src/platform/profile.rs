@@ -1,5 +1,9 @@
 //! Profiles: how a speed, bandwidth, latency or state changes over time.
 
+use std::sync::Arc;
+
+use super::{HostId, LinkId};
+
 /// Dated values.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Profile {
@@ -30,4 +34,30 @@ pub enum Law {
     Exponential(f64),
     /// `NORM mean sd`.
     Normal(f64, f64),
+}
+
+/// A profile tied to what it changes.
+#[derive(Clone, Debug)]
+pub struct Binding {
+    /// What changes.
+    pub target: Target,
+    /// How. The halves of a split-duplex link share one `Arc`, and so one series of random draws.
+    pub profile: Arc<Profile>,
+    /// Whether `trace_connect` made the tie. Its events at date 0 then come after the actors' first turn.
+    pub connected: bool,
+}
+
+/// What a profile can change.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Target {
+    /// The ratio that scales a host's speed.
+    Speed(HostId),
+    /// Whether a host is on: above 0 it is.
+    HostState(HostId),
+    /// A link's byte/s.
+    Bandwidth(LinkId),
+    /// A link's seconds.
+    Latency(LinkId),
+    /// Whether a link is on: above 0 it is.
+    LinkState(LinkId),
 }

@@ -1,0 +1,109 @@
+//! Links, backbones, and the private links of hosts.
+
+use super::dialect::Tag;
+use super::{Fatal, Reader};
+use crate::format::xml::{Element, XmlReader};
+use crate::platform::description::{HostLinkDecl, LinkDecl, Position, ProfileKind, Routing};
+use crate::platform::{Link, Name, Policy, ZoneId};
+use crate::units::Dimension;
+
+/// Each with whether it makes two links.
+const POLICIES: [(&str, (Policy, bool)); 5] = [
+    ("SHARED", (Policy::Shared, false)),
+    ("SPLITDUPLEX", (Policy::Shared, true)),
+    ("FULLDUPLEX", (Policy::Shared, true)),
+    ("FATPIPE", (Policy::Fatpipe, false)),
+    ("WIFI", (Policy::Wifi, false)),
+];
+
+const PROFILES: [(&str, ProfileKind); 3] = [
+    ("bandwidth_file", ProfileKind::Bandwidth),
+    ("latency_file", ProfileKind::Latency),
+    ("state_file", ProfileKind::LinkState),
+];
+
+impl Reader {
+    pub(super) fn link(&mut self, xml: &mut XmlReader, tag: Tag, zone: ZoneId) -> Fatal {
+        let element = xml.element();
+        let optional = ["latency", "sharing_policy", "bandwidth_file", "latency_file", "state_file", "state"];
+        element.check(&["id|name", "bandwidth"], &optional, &mut self.diagnostics);
+        let Some(id) = self.id(element) else { return xml.skip(&mut self.diagnostics) };
+        let (name, at) = (self.link_name(id), self.at(element));
+        let (policy, split) = self.policy(element, "sharing_policy").unwrap_or((Policy::Shared, false));
+        let (bandwidth, rates) = match policy {
+            Policy::Wifi => {
+                let rates = self.quantities(element.get("bandwidth"), Dimension::Bandwidth);
+                (rates[0], rates)
+            }
+            _ => (self.capacity(element, "bandwidth", Dimension::Bandwidth), Vec::new()),
+        };
+        let latency = self.quantity(element, "latency", Dimension::Time);
+        let link = Link { on: self.is_on(element), ..Link::new(bandwidth, latency.unwrap_or(0.0), policy) };
+        self.check_link(element, zone, link, latency.is_some());
+        if tag == Tag::Backbone {
+            self.set_backbone(element, zone, name);
+        }
+        for (attribute, kind) in PROFILES {
+            self.profile_file(element, attribute, kind, name);
+        }
+        let properties = self.properties(xml)?;
+        self.description.links.push(LinkDecl { name, zone, link, split, rates, properties, at });
+        Ok(())
+    }
+
+    /// The policy, and whether it makes two links.
+    pub(super) fn policy(&mut self, element: &Element, name: &str) -> Option<(Policy, bool)> {
+        self.choice(element, name, &POLICIES)
+    }
+
+    fn check_link(&mut self, element: &Element, zone: ZoneId, link: Link, has_latency: bool) {
+        if link.policy == Policy::Wifi && self.description.zone(zone).routing != Routing::Wifi {
+            self.diagnostics.push_folded("wifi link outside", || {
+                element
+                    .error("a WIFI link needs a Wifi zone")
+                    .help("put it with its stations in a zone with `routing=\"Wifi\"`")
+            });
+        }
+        if !has_latency && self.is_modern() {
+            self.remarks.push_folded("no latency", || {
+                element
+                    .warning("the link has no `latency`; 0 is used, but SimGrid may refuse it")
+                    .help("add `latency=\"0s\"`")
+            });
+        }
+    }
+
+    fn set_backbone(&mut self, element: &Element, zone: ZoneId, name: Name) {
+        let declared = &mut self.description.zones[zone.index()];
+        if declared.routing != Routing::Star {
+            self.diagnostics.push_folded("misplaced backbone", || {
+                element
+                    .error("a <backbone> needs a zone with `routing=\"Cluster\"`")
+                    .help("elsewhere, use <link> and <route>")
+            });
+        } else if declared.backbone.replace(name).is_some() {
+            self.diagnostics
+                .push_folded("second backbone", || element.error("the zone already has a backbone").help("remove one"));
+        }
+    }
+
+    pub(super) fn host_link(&mut self, xml: &mut XmlReader, zone: ZoneId) -> Fatal {
+        let element = xml.element();
+        element.check(&["id", "up", "down"], &[], &mut self.diagnostics);
+        if let [Some(host), Some(up), Some(down)] = ["id", "up", "down"].map(|name| element.get(name)) {
+            let (host, up, down, at) = (self.name(host), self.link_name(up), self.link_name(down), self.at(element));
+            self.description.zones[zone.index()].host_links.push(HostLinkDecl { host, up, down, at });
+        }
+        self.end(xml)
+    }
+
+    /// Gives a peer or a host of a cabinet the links `link_<id>_UP` and `link_<id>_DOWN`.
+    pub(super) fn add_private_links(&mut self, zone: ZoneId, host: Name, id: &str, links: [Link; 2], at: Position) {
+        let [up, down] = [("UP", links[0]), ("DOWN", links[1])].map(|(ending, link)| {
+            let name = self.description.link_names.intern(&format!("link_{id}_{ending}"), || at);
+            self.description.links.push(LinkDecl::new(name, zone, link, at));
+            name
+        });
+        self.description.zones[zone.index()].host_links.push(HostLinkDecl { host, up, down, at });
+    }
+}

@@ -1,0 +1,116 @@
+//! SimGrid's platform files. Every generation is read into one [`Description`].
+
+mod cluster;
+mod dialect;
+mod hosts;
+mod legacy;
+mod links;
+mod profile;
+mod routes;
+mod structure;
+mod traces;
+mod values;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use self::dialect::Generation;
+use self::legacy::Legacy;
+use self::structure::Scope;
+use self::traces::Traces;
+use crate::diagnostic::{Diagnostic, Diagnostics, Error};
+use crate::format::xml::{Attribute, Element};
+use crate::platform::description::{Position, Step};
+use crate::platform::{Description, Name, Platform, ZoneId};
+use crate::source::Source;
+
+impl Platform {
+    /// Reads a platform file of any generation. The error holds every mistake that was found.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        let path = path.as_ref();
+        Self::read(&Source::open(path).map_err(|cause| Diagnostic::unreadable(path, &cause))?)
+    }
+
+    /// Like [`load`](Self::load), for XML in memory.
+    pub fn parse(xml: &str) -> Result<Self, Error> {
+        Self::read(&Source::from_memory("platform.xml", xml))
+    }
+
+    /// Like [`load`](Self::load), for a source that is already open.
+    pub fn read(source: &Arc<Source>) -> Result<Self, Error> {
+        let mut reader = Reader::default();
+        match reader.read_file(source, &mut Scope::new(ZoneId::ROOT, 0)).and_then(|()| reader.finish(source)) {
+            Ok(()) => Self::compile_after(reader.description, reader.diagnostics),
+            // Names that the unread rest declares would all be reported as unknown.
+            Err(fatal) => {
+                reader.diagnostics.push(fatal);
+                Err(reader.diagnostics.finish().map_or_else(|error| error, Error::Input))
+            }
+        }
+    }
+}
+
+/// Broken markup or a limit, after which reading cannot go on.
+type Fatal<T = ()> = Result<T, Diagnostic>;
+
+/// Fills a description. After a mistake it goes on with a stand-in, so that one pass finds them all.
+#[derive(Default)]
+struct Reader {
+    description: Description,
+    diagnostics: Diagnostics,
+    remarks: Diagnostics,
+    /// The index of the file being read, and its generation if it names one.
+    file: u32,
+    generation: Option<Generation>,
+    /// Those of the route being read.
+    steps: Vec<Step>,
+    traces: Traces,
+    legacy: Legacy,
+    first_actor: Option<Position>,
+}
+
+impl Reader {
+    #[inline]
+    fn at(&self, element: &Element) -> Position {
+        Position { file: self.file, span: element.span() }
+    }
+
+    /// The name of a host, router or zone.
+    #[inline]
+    fn name(&mut self, attribute: Attribute<'_>) -> Name {
+        let file = self.file;
+        self.description.names.intern(attribute.value(), || Position { file, span: attribute.span() })
+    }
+
+    #[inline]
+    fn link_name(&mut self, attribute: Attribute<'_>) -> Name {
+        let file = self.file;
+        self.description.link_names.intern(attribute.value(), || Position { file, span: attribute.span() })
+    }
+
+    fn finish(&mut self, source: &Arc<Source>) -> Fatal {
+        self.finish_legacy()?;
+        self.finish_traces();
+        let description = &mut self.description;
+        let has_cluster =
+            description.zones.iter().any(|zone| zone.routing.name() == "Cluster" && zone.members.is_empty());
+        match (self.first_actor, description.hosts.is_empty() && !has_cluster) {
+            (Some(at), true) => {
+                let error = description.error(at, "this is a deployment, where a platform is expected");
+                return Err(error.help("give the platform first, and the deployment after it"));
+            }
+            (Some(at), false) => self.remarks.push(
+                description
+                    .warning(at, "actors are no part of the platform, and are not started from here")
+                    .help("move them to a deployment file, or give this file as the workload too"),
+            ),
+            (None, true) if !self.diagnostics.has_errors() => {
+                let error = Diagnostic::error(format!("`{}` declares no host", source.path().display()));
+                return Err(error.help("a platform is an XML file with <host> or <cluster> elements"));
+            }
+            (None, _) => {}
+        }
+        description.remarks = std::mem::take(&mut self.remarks).finish().unwrap_or_default();
+        Ok(())
+    }
+}
