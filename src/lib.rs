@@ -1,8 +1,11 @@
 //! A simulator of distributed platforms that reads SimGrid's files and gives SimGrid's answers.
 
+pub mod actor;
 pub mod diagnostic;
+pub mod engine;
 pub mod format;
 pub mod platform;
+pub mod progress;
 pub mod random;
 pub mod source;
 pub mod spec;
@@ -10,6 +13,8 @@ pub mod strategy;
 pub mod units;
 pub mod workload;
 
+pub use actor::{Actor, Simulation};
 pub use diagnostic::{Diagnostic, Error};
+pub use platform::Platform;
 pub use random::Seed;
 pub use units::{Bytes, Flops, Seconds};

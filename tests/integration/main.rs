@@ -1,5 +1,10 @@
 //! Every test of behaviour, in one program so that the library is linked once.
 
+mod actors;
 mod bag;
 mod notation;
+mod oracle;
 mod platform;
+#[allow(missing_docs)]
+pub mod support;
+mod timing;

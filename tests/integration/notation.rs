@@ -5,7 +5,8 @@ use gridloom::random::{Distribution, Purpose};
 use gridloom::spec::{Parameter, Spec};
 use gridloom::units::{Dimension, Spelling};
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+
+use crate::support::seeded;
 
 #[test]
 fn simgrid_units_have_their_documented_values() {
@@ -94,7 +95,7 @@ fn distributions_have_their_textbook_means() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(seeded(256))]
 
     #[test]
     fn spelled_quantities_read_back_exactly(mantissa in 0.0..10.0, exponent in -12..20) {

@@ -1,0 +1,130 @@
+//! All that the actors of one simulation share.
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use super::mailbox::Post;
+use super::operation::Operation;
+use super::process::{Birth, Process};
+use super::{Notice, ProcessId};
+use crate::engine::Engine;
+use crate::engine::pool::Pool;
+use crate::platform::HostId;
+
+/// No process, operation or slot.
+pub const NOBODY: u32 = u32::MAX;
+
+/// The part of a process that every message touches, kept small for the cache.
+#[derive(Clone, Copy, Default)]
+pub struct Turn {
+    pub runnable: bool,
+    pub awaits_notice: bool,
+    /// The number of its latest turn.
+    pub number: u32,
+}
+
+/// What an actor asks of the simulation that cannot be done during its turn.
+pub enum Request {
+    Birth(Birth),
+    Kill(u32),
+}
+
+pub struct World {
+    pub engine: Engine,
+    pub operations: Pool<Operation>,
+    pub post: Post,
+    pub processes: Vec<Process>,
+    pub turns: Vec<Turn>,
+    pub runnable: VecDeque<u32>,
+    /// The process whose turn it is.
+    pub current: u32,
+    pub turn_count: u32,
+    pub requests: VecDeque<Request>,
+    /// By operation and side: whom to tell, and the key.
+    pub announcements: FxHashMap<(u32, usize), (u32, u64)>,
+    pub notices: FxHashMap<u32, VecDeque<Notice>>,
+    pub watchers: FxHashMap<u32, Vec<u32>>,
+    /// Operations that wait for links to come on.
+    pub route_waits: Vec<u32>,
+    pub missing_route: Option<(HostId, HostId)>,
+}
+
+impl World {
+    pub fn new(engine: Engine) -> Self {
+        Self {
+            engine,
+            operations: Pool::default(),
+            post: Post::default(),
+            processes: Vec::new(),
+            turns: Vec::new(),
+            runnable: VecDeque::new(),
+            current: NOBODY,
+            turn_count: 0,
+            requests: VecDeque::new(),
+            announcements: FxHashMap::default(),
+            notices: FxHashMap::default(),
+            watchers: FxHashMap::default(),
+            route_waits: Vec::new(),
+            missing_route: None,
+        }
+    }
+
+    pub fn add_process(&mut self, process: Process) -> ProcessId {
+        self.processes.push(process);
+        self.turns.push(Turn::default());
+        ProcessId::new(self.processes.len() - 1)
+    }
+
+    #[inline]
+    pub fn wake(&mut self, process: u32) {
+        if !std::mem::replace(&mut self.turns[process as usize].runnable, true) {
+            self.runnable.push_back(process);
+        }
+    }
+
+    /// Gives the turn to the next process that can run.
+    #[inline]
+    pub fn next_turn(&mut self) -> Option<u32> {
+        self.current = self.runnable.pop_front()?;
+        self.turn_count = self.turn_count.wrapping_add(1);
+        self.turns[self.current as usize] = Turn { runnable: false, awaits_notice: false, number: self.turn_count };
+        Some(self.current)
+    }
+
+    #[inline]
+    pub fn waited_longer(&self, process: u32, other: u32) -> bool {
+        let age = |process: u32| self.turn_count.wrapping_sub(self.turns[process as usize].number);
+        age(process) > age(other)
+    }
+
+    pub fn notify(&mut self, process: u32, notice: Notice) {
+        if self.processes[process as usize].is_running() {
+            self.notices.entry(process).or_default().push_back(notice);
+            if self.turns[process as usize].awaits_notice {
+                self.wake(process);
+            }
+        }
+    }
+
+    pub fn notify_watchers(&mut self, process: u32, notice: Notice) {
+        for watcher in self.watchers.get(&process).cloned().unwrap_or_default() {
+            self.notify(watcher, notice);
+        }
+    }
+
+    pub fn is_connected(&mut self, [from, to]: [HostId; 2]) -> bool {
+        self.engine.is_connected(from, to)
+    }
+
+    /// Ends the waits for routes that are whole again.
+    pub fn check_route_waits(&mut self) {
+        for id in std::mem::take(&mut self.route_waits) {
+            if self.is_connected(self.operations[id].hosts) {
+                self.finish(id, Ok(()))
+            } else {
+                self.route_waits.push(id)
+            }
+        }
+    }
+}

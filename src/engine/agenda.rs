@@ -1,0 +1,162 @@
+//! A queue of dates that stays fast with millions of entries.
+//!
+//! It is a radix heap (Ahuja, Mehlhorn, Orlin and Tarjan, 1990) over the bits of the dates, with a short sorted list in
+//! front. Entries move between buckets in bulk, which suits caches better than the jumps of a binary heap.
+
+use std::collections::VecDeque;
+use std::mem;
+
+const DIGIT_BITS: u32 = 6;
+const DIGITS: usize = 1 << DIGIT_BITS;
+const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
+/// A bucket up to this size is sorted instead of being split.
+const SMALL_BUCKET: usize = 24;
+/// The sorted list takes insertions up to this length.
+const LONGEST_NEAR: usize = 64;
+/// Larger buckets give their memory back when they are emptied.
+const KEPT_CAPACITY: usize = 512;
+
+/// Items by date. Those of one date keep the order in which they came.
+#[derive(Debug)]
+pub struct Agenda<T> {
+    /// Sorted: every entry up to the horizon. Dates are never negative, so their bits order as they do.
+    near: VecDeque<(u64, T)>,
+    horizon: u64,
+    /// Later entries, by the highest digit in which they differ from the horizon, and their own value of that digit.
+    buckets: Vec<Vec<(u64, T)>>,
+    /// Per level, a bit for each bucket that holds something.
+    occupied: [u64; LEVELS],
+    len: usize,
+}
+
+impl<T> Default for Agenda<T> {
+    fn default() -> Self {
+        Self { near: VecDeque::new(), horizon: u64::MAX, buckets: Vec::new(), occupied: [0; LEVELS], len: 0 }
+    }
+}
+
+impl<T: Copy> Agenda<T> {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn push(&mut self, date: f64, item: T) {
+        debug_assert!(date.is_sign_positive() && !date.is_nan());
+        let entry = (date.to_bits(), item);
+        self.len += 1;
+        if entry.0 > self.horizon {
+            self.file(entry);
+        } else if self.near.back().is_none_or(|last| last.0 <= entry.0) {
+            self.near.push_back(entry);
+        } else {
+            self.insert_near(entry);
+        }
+    }
+
+    /// The earliest entry, unless it is after `limit`.
+    #[inline]
+    pub fn first(&mut self, limit: f64) -> Option<(f64, T)> {
+        if self.near.is_empty() && self.len > 0 {
+            self.refill(limit.to_bits());
+        }
+        self.near.front().map(|&(bits, item)| (f64::from_bits(bits), item)).filter(|(date, _)| *date <= limit)
+    }
+
+    /// Drops the entry that [`first`](Self::first) gave.
+    #[inline]
+    pub fn pop(&mut self) {
+        self.near.pop_front();
+        self.len -= 1;
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(T) -> bool) {
+        self.near.retain(|entry| keep(entry.1));
+        self.len = self.near.len();
+        for (level, occupied) in self.occupied.iter_mut().enumerate() {
+            for digit in set_bits(*occupied) {
+                let bucket = &mut self.buckets[level * DIGITS + digit];
+                bucket.retain(|entry| keep(entry.1));
+                self.len += bucket.len();
+                *occupied &= !(u64::from(bucket.is_empty()) << digit);
+            }
+        }
+        if self.len == 0 {
+            self.horizon = u64::MAX;
+        }
+    }
+
+    #[inline]
+    fn file(&mut self, entry: (u64, T)) {
+        let level = (entry.0 ^ self.horizon).ilog2() / DIGIT_BITS;
+        let digit = (entry.0 >> (level * DIGIT_BITS)) as usize % DIGITS;
+        self.occupied[level as usize] |= 1 << digit;
+        self.buckets[level as usize * DIGITS + digit].push(entry);
+    }
+
+    fn insert_near(&mut self, entry: (u64, T)) {
+        if entry.0 < self.near[0].0 {
+            self.near.push_front(entry);
+        } else {
+            self.near.insert(self.near.partition_point(|other| other.0 <= entry.0), entry);
+        }
+        if self.near.len() > LONGEST_NEAR {
+            self.spill();
+        }
+    }
+
+    /// Lowers the horizon to the earliest entry, and files the later ones.
+    #[cold]
+    fn spill(&mut self) {
+        self.buckets.resize_with(LEVELS * DIGITS, Vec::new);
+        let horizon = self.near[0].0;
+        let changed_level = (mem::replace(&mut self.horizon, horizon) ^ horizon).ilog2() / DIGIT_BITS;
+        for level in 0..changed_level as usize {
+            for digit in set_bits(mem::take(&mut self.occupied[level])) {
+                mem::take(&mut self.buckets[level * DIGITS + digit]).into_iter().for_each(|entry| self.file(entry));
+            }
+        }
+        let later = self.near.split_off(self.near.partition_point(|entry| entry.0 == horizon));
+        later.into_iter().for_each(|entry| self.file(entry));
+    }
+
+    /// Raises the horizon until something is near, or it is clear that nothing comes up to `limit`.
+    fn refill(&mut self, limit: u64) {
+        while self.near.is_empty() {
+            let Some(level) = self.occupied.iter().position(|&bits| bits != 0) else { return };
+            let (digit, shift) = (self.occupied[level].trailing_zeros(), level as u32 * DIGIT_BITS);
+            let lowest_possible = (self.horizon >> shift & !(DIGITS as u64 - 1) | u64::from(digit)) << shift;
+            if lowest_possible > limit {
+                return;
+            }
+            self.occupied[level] &= !(1 << digit);
+            let place = level * DIGITS + digit as usize;
+            let mut bucket = mem::take(&mut self.buckets[place]);
+            if bucket.len() <= SMALL_BUCKET {
+                bucket.sort_by_key(|entry| entry.0);
+                self.horizon = bucket[bucket.len() - 1].0;
+                self.near.extend(&bucket);
+            } else {
+                self.horizon = bucket.iter().fold(limit, |least, entry| least.min(entry.0));
+                for &entry in &bucket {
+                    if entry.0 == self.horizon { self.near.push_back(entry) } else { self.file(entry) }
+                }
+            }
+            if bucket.capacity() <= KEPT_CAPACITY {
+                bucket.clear();
+                self.buckets[place] = bucket;
+            }
+        }
+        if self.near.len() == self.len {
+            self.horizon = u64::MAX;
+        }
+    }
+}
+
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize);
+        bits &= bits.wrapping_sub(1);
+        lowest
+    })
+}

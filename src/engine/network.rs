@@ -1,0 +1,264 @@
+//! What the network model makes of a route: a flow's delay, weight, bound and loads.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::sharing::{Demand, Load};
+use crate::platform::{HostId, Link, LinkId, Model, ModelKind, NoRoute, Platform, Policy, Route, Router, Target};
+
+/// The share of a flow's rate that its acknowledgements take on the return route.
+const CROSS_TRAFFIC: f64 = 0.05;
+/// More paths than this would not stay in the processor's cache, where alone they beat routing afresh.
+const CACHED_PATHS: usize = 1 << 16;
+
+/// The platform's links under a timing model. It tells how long a transfer takes when it has them to itself.
+#[derive(Debug)]
+pub struct Network {
+    platform: Arc<Platform>,
+    model: Model,
+    router: Router,
+    route: Route,
+    /// The links that a profile is bound to, as they are now.
+    varying: FxHashMap<LinkId, Link>,
+    crossings: Vec<Crossing>,
+    /// Paths that never change. The loads of one more path, which is not cached, may follow theirs.
+    cache: FxHashMap<(HostId, HostId), Path>,
+    loads: Vec<Load>,
+    cached_loads: usize,
+    misses_since_full: usize,
+}
+
+/// What a flow takes of one link.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Crossing {
+    /// The link.
+    pub link: LinkId,
+    /// Its bandwidth; for Wifi, the one that the flow's stations get.
+    pub bandwidth: f64,
+    /// The bandwidth taken per unit of the flow's rate: 1 on the way there, 0.05 on the way back.
+    pub usage: f64,
+    /// Whether other flows compete for it, which they do not on a FATPIPE.
+    pub shared: bool,
+}
+
+/// A transfer that has the network to itself.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    /// Seconds before the first byte moves, the model's factor included.
+    pub latency: f64,
+    /// Payload per second from then on, the model's factor included. Infinite where no link is crossed.
+    pub rate: f64,
+    /// The whole transfer.
+    pub seconds: f64,
+}
+
+/// What does not depend on the size of a message.
+#[derive(Clone, Debug)]
+struct Path {
+    latency: f64,
+    weight: f64,
+    bound: f64,
+    loads: Range<u32>,
+    varies: bool,
+    up: bool,
+}
+
+/// A transfer as the solver sees it.
+pub(super) struct Flow<'a> {
+    pub delay: f64,
+    pub work: f64,
+    pub demand: Demand<'a>,
+    /// Whether all its links are on.
+    pub up: bool,
+    /// The links that it crosses, if a profile is bound to any of them.
+    pub varying: &'a [Crossing],
+}
+
+impl Network {
+    /// The network as the platform declares it, before any profile has changed it.
+    pub fn new(platform: Arc<Platform>, model: Model) -> Self {
+        let mut network = Self {
+            platform,
+            model,
+            router: Router::default(),
+            route: Route::default(),
+            varying: FxHashMap::default(),
+            crossings: Vec::new(),
+            cache: FxHashMap::default(),
+            loads: Vec::new(),
+            cached_loads: 0,
+            misses_since_full: 0,
+        };
+        network.reset();
+        network
+    }
+
+    /// The platform.
+    pub fn platform(&self) -> &Arc<Platform> {
+        &self.platform
+    }
+
+    /// The timing model.
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    /// How a transfer would go if it were alone.
+    pub fn estimate(&mut self, from: HostId, to: HostId, bytes: f64) -> Result<Estimate, NoRoute> {
+        let factor = self.model.bandwidth_factor.at(bytes);
+        let Flow { delay, work, demand, .. } = self.flow(from, to, bytes)?;
+        let seconds = if work > 0.0 { delay + work / demand.bound } else { delay };
+        Ok(Estimate { latency: delay, rate: demand.bound * factor, seconds })
+    }
+
+    /// The links that a transfer loads, each once: those of its route in order, then those that only the way back has.
+    ///
+    /// Its payload advances at its rate times the model's bandwidth factor.
+    pub fn crossings(&mut self, from: HostId, to: HostId) -> Result<&[Crossing], NoRoute> {
+        self.crossings.clear();
+        if self.model.kind != ModelKind::Constant {
+            self.trace(from, to)?;
+        }
+        Ok(&self.crossings)
+    }
+
+    /// The rate that the TCP window allows over a route of this latency.
+    pub fn window_bound(&self, latency: f64) -> f64 {
+        if self.model.tcp_gamma > 0.0 { self.model.tcp_gamma / (2.0 * latency) } else { f64::INFINITY }
+    }
+
+    /// A link as it is now, with the model's figures for the default loopback.
+    #[inline]
+    pub fn link(&self, id: LinkId) -> Link {
+        self.varying.get(&id).copied().unwrap_or_else(|| self.declared(id))
+    }
+
+    #[inline]
+    fn declared(&self, id: LinkId) -> Link {
+        let link = self.platform.link(id);
+        if id == self.platform.loopback() {
+            Link { bandwidth: self.model.loopback_bandwidth, latency: self.model.loopback_latency, ..link }
+        } else {
+            link
+        }
+    }
+
+    pub(super) fn reset(&mut self) {
+        for binding in self.platform.bindings() {
+            if let Target::Bandwidth(id) | Target::Latency(id) | Target::LinkState(id) = binding.target {
+                self.varying.insert(id, self.declared(id));
+            }
+        }
+    }
+
+    pub(super) fn varying_link(&mut self, id: LinkId) -> &mut Link {
+        self.varying.get_mut(&id).expect("only links with a profile change")
+    }
+
+    #[inline]
+    pub(super) fn flow(&mut self, from: HostId, to: HostId, bytes: f64) -> Result<Flow<'_>, NoRoute> {
+        let latency_factor = self.model.latency_factor.at(bytes);
+        if self.model.kind == ModelKind::Constant {
+            return Ok(Flow { delay: latency_factor, work: 0.0, demand: Demand::NOTHING, up: true, varying: &[] });
+        }
+        let path = match self.cache.get(&(from, to)) {
+            Some(path) => path.clone(),
+            None => self.find_path(from, to)?,
+        };
+        let loads = &self.loads[path.loads.start as usize..path.loads.end as usize];
+        Ok(Flow {
+            delay: path.latency * latency_factor,
+            work: if path.bound.is_finite() { bytes / self.model.bandwidth_factor.at(bytes) } else { 0.0 },
+            demand: Demand { weight: path.weight, bound: path.bound, loads },
+            up: path.up,
+            varying: if path.varies { &self.crossings } else { &[] },
+        })
+    }
+
+    fn find_path(&mut self, from: HostId, to: HostId) -> Result<Path, NoRoute> {
+        // A full cache takes nothing new, and is only emptied now and then in case the traffic has moved on.
+        self.misses_since_full += usize::from(self.cache.len() == CACHED_PATHS);
+        if self.misses_since_full > 32 * CACHED_PATHS {
+            self.cache.clear();
+            (self.cached_loads, self.misses_since_full) = (0, 0);
+        }
+        let mut path = self.trace(from, to)?;
+        self.loads.truncate(self.cached_loads);
+        let first_link = self.platform.host_count();
+        for crossing in &self.crossings {
+            path.bound = path.bound.min(crossing.bandwidth / crossing.usage);
+            if crossing.shared {
+                let resource = (first_link + crossing.link.index()) as u32;
+                self.loads.push(Load { resource, share: crossing.usage / crossing.bandwidth });
+            }
+        }
+        path.loads = self.cached_loads as u32..self.loads.len() as u32;
+        if !path.varies && self.cache.len() < CACHED_PATHS {
+            self.cache.insert((from, to), path.clone());
+            self.cached_loads = self.loads.len();
+        }
+        Ok(path)
+    }
+
+    /// Fills `crossings`, and returns a path that lacks only what follows from them.
+    fn trace(&mut self, from: HostId, to: HostId) -> Result<Path, NoRoute> {
+        self.crossings.clear();
+        self.platform.route(&mut self.router, from, to, &mut self.route)?;
+        let mut path = Path {
+            latency: self.route.extra_latency,
+            weight: 1.0,
+            bound: f64::INFINITY,
+            loads: 0..0,
+            varies: false,
+            up: true,
+        };
+        let mut slowness = 0.0;
+        for at in 0..self.route.links.len() {
+            let link = self.cross(self.route.links[at], 1.0, (from, to), &mut path);
+            path.latency += link.latency;
+            // SimGrid counts a Wifi link as 1 byte/s here.
+            slowness += if link.policy == Policy::Wifi { 1.0 } else { 1.0 / link.bandwidth };
+        }
+        if !self.crossings.is_empty() && path.latency > 0.0 {
+            path.bound = self.window_bound(path.latency);
+            path.weight = 1.0 / (path.latency + self.model.weight_s * slowness);
+        }
+        if self.model.cross_traffic && self.platform.route(&mut self.router, to, from, &mut self.route).is_ok() {
+            for at in 0..self.route.links.len() {
+                self.cross(self.route.links[at], CROSS_TRAFFIC, (from, to), &mut path);
+            }
+        }
+        Ok(path)
+    }
+
+    #[inline]
+    fn cross(&mut self, id: LinkId, usage: f64, ends: (HostId, HostId), path: &mut Path) -> Link {
+        let link = self.link(id);
+        path.varies |= self.varying.contains_key(&id);
+        path.up &= link.on;
+        match self.crossings.iter_mut().find(|crossing| crossing.link == id) {
+            Some(crossing) if link.policy == Policy::Fatpipe => crossing.usage = crossing.usage.max(usage),
+            // The air time of both stations is in the bandwidth already, so only the way back adds to it.
+            Some(crossing) if link.policy == Policy::Wifi => crossing.usage = crossing.usage.max(1.0 + usage % 1.0),
+            Some(crossing) => crossing.usage += usage,
+            None => {
+                let bandwidth =
+                    if link.policy == Policy::Wifi { self.wifi_bandwidth(id, ends) } else { link.bandwidth };
+                self.crossings.push(Crossing { link: id, bandwidth, usage, shared: link.policy != Policy::Fatpipe });
+            }
+        }
+        link
+    }
+
+    /// Each byte is on the air once for each end that is a station, at that station's rate.
+    fn wifi_bandwidth(&self, id: LinkId, (from, to): (HostId, HostId)) -> f64 {
+        let air_time = [from, to]
+            .into_iter()
+            .filter_map(|end| self.platform.wifi_rate(id, end))
+            .map(f64::recip)
+            .reduce(|a, b| a + b);
+        air_time.map_or_else(|| self.link(id).bandwidth, f64::recip)
+    }
+}
