@@ -160,8 +160,7 @@ impl Dimension {
             Self::Bandwidth => "B/s",
             Self::Size => "B",
         };
-        let power = POWERS_OF_1000.iter().rposition(|power| value.abs() >= 0.99995 * power).unwrap_or(0);
-        format!("{} {}{unit}", significant(value / POWERS_OF_1000[power]), PREFIXES[power])
+        with_prefix(value, unit)
     }
 
     /// A short spelling that SimGrid reads back as exactly this value: `12.5MBps`.
@@ -231,6 +230,12 @@ pub fn significant(value: f64) -> String {
     }
     let text = format!("{value:.*}", (3 - magnitude).max(0) as usize);
     if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.').to_owned() } else { text }
+}
+
+/// A value to four significant digits, with the SI prefix that suits it before `unit`.
+pub fn with_prefix(value: f64, unit: &str) -> String {
+    let power = POWERS_OF_1000.iter().rposition(|power| value.abs() >= 0.99995 * power).unwrap_or(0);
+    format!("{} {}{unit}", significant(value / POWERS_OF_1000[power]), PREFIXES[power])
 }
 
 /// A whole number with its thousands marked: `3,997`.

@@ -27,6 +27,21 @@ pub enum Error {
     Interrupted,
 }
 
+impl Error {
+    /// The cause in one line, without excerpts.
+    pub fn reason(&self) -> String {
+        match self {
+            Self::Input(diagnostics) => {
+                diagnostics.iter().find(|found| found.is_error()).map(|first| first.message.clone()).unwrap_or_default()
+            }
+            Self::Stuck(stuck) => {
+                [&stuck.summary].into_iter().chain(stuck.waits.first()).cloned().collect::<Vec<_>>().join(": ")
+            }
+            Self::Interrupted => self.to_string(),
+        }
+    }
+}
+
 impl From<Diagnostic> for Error {
     fn from(diagnostic: Diagnostic) -> Self {
         Self::Input(vec![diagnostic])

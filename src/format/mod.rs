@@ -1,7 +1,12 @@
 //! Readers and writers of files.
 
+pub mod deployment;
+mod load;
+pub mod output;
 mod platform;
 pub(crate) mod table;
 pub mod task_table;
 pub mod workflow;
 pub mod xml;
+
+pub use self::load::{FileKind, LoadOptions, open};

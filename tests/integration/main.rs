@@ -2,6 +2,8 @@
 
 mod actors;
 mod bag;
+mod conformance;
+mod docs;
 mod notation;
 mod oracle;
 mod platform;

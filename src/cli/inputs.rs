@@ -1,0 +1,139 @@
+//! The arguments that several commands share.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::terminal;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::format::{self, FileKind, LoadOptions};
+use crate::platform::{ModelKind, ModelOptions, Platform};
+use crate::random::{Distribution, Seed};
+use crate::runner::{self, Options, Runner};
+use crate::units::Dimension;
+use crate::workload::Workload;
+
+/// The timing model.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Timing model")]
+pub struct ModelArgs {
+    /// The network model, in place of the platform's: lv08 (the default), cm02, raw, smpi or constant
+    #[arg(long)]
+    model: Option<String>,
+    /// One of SimGrid's options, such as network/crosstraffic:0
+    #[arg(long, value_name = "KEY:VALUE")]
+    cfg: Vec<String>,
+}
+
+impl ModelArgs {
+    pub fn options(&self) -> Result<ModelOptions, Diagnostic> {
+        let mut options = ModelOptions::default();
+        for setting in &self.cfg {
+            let malformed =
+                || Diagnostic::error(format!("`--cfg={setting}` has no value")).help("write `--cfg=KEY:VALUE`");
+            let (key, value) = setting.split_once(':').ok_or_else(malformed)?;
+            if !options.set(key, value)? {
+                return Err(
+                    Diagnostic::error(format!("gridloom has no option `{key}`")).choices(key, ModelOptions::keys())
+                );
+            }
+        }
+        let kind = self.model.as_deref().map(str::parse::<ModelKind>).transpose()?;
+        if kind.zip(options.kind).is_some_and(|(one, other)| one != other) {
+            return Err(
+                Diagnostic::error("`--model` and `--cfg` choose different network models").help("keep one of them")
+            );
+        }
+        options.kind = kind.or(options.kind);
+        Ok(options)
+    }
+}
+
+/// How a workload is read and run.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Workload")]
+pub struct WorkloadArgs {
+    /// The seed of all random draws
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// The hosts that do the work where no deployment says, such as 'node-[1-8]' or 'node-*'
+    #[arg(long, value_name = "PATTERN")]
+    hosts: Option<String>,
+    /// The host that hands out a task table [default: the first one declared]
+    #[arg(long, value_name = "HOST")]
+    master: Option<String>,
+    /// Multiplies the announced size of each task to give its true one, such as 'lognormal(mean=1, sd=0.3)'
+    #[arg(long, value_name = "DISTRIBUTION")]
+    noise: Option<String>,
+    #[command(flatten)]
+    model: ModelArgs,
+}
+
+impl WorkloadArgs {
+    pub fn seed(&self) -> Seed {
+        Seed(self.seed)
+    }
+
+    pub fn load_options(&self) -> Result<LoadOptions, Diagnostic> {
+        let mut options = LoadOptions::default();
+        options.workflow.seed = self.seed();
+        Ok(options)
+    }
+
+    pub fn options(&self) -> Result<Options, Diagnostic> {
+        let noise = self.noise.as_deref().map(|text| Distribution::parse(text, Dimension::Number));
+        Ok(Options {
+            model: self.model.options()?,
+            hosts: self.hosts.clone(),
+            master: self.master.clone(),
+            noise: noise.transpose().map_err(|error| error.within("`--noise`"))?,
+        })
+    }
+}
+
+/// A platform and a workload.
+#[derive(clap::Args)]
+pub struct Files {
+    /// SimGrid's platform XML, of any version
+    pub platform: PathBuf,
+    /// A deployment (XML), a task table (CSV) or a workflow (DAX, WfFormat, DOT, STG, JSON)
+    pub workload: PathBuf,
+}
+
+impl Files {
+    /// Loads both and shows their warnings. If both have mistakes, all are reported.
+    pub fn load(&self, options: &LoadOptions) -> Result<(Arc<Platform>, Workload), Error> {
+        let (platform, workload) = (format::open(&self.platform)?, format::open(&self.workload)?);
+        let platform = read_platform(&platform)?;
+        match (platform, Workload::read(&workload, options)) {
+            (Ok(platform), Ok(workload)) => {
+                terminal::report(&[platform.warnings(), &workload.warnings].concat());
+                Ok((Arc::new(platform), workload))
+            }
+            (Err(Error::Input(first)), Err(Error::Input(second))) if self.platform != self.workload => {
+                Err(Error::Input([first, second].concat()))
+            }
+            (Err(error), _) | (_, Err(error)) => Err(error),
+        }
+    }
+}
+
+/// The outer error says that the file is something else.
+fn read_platform(source: &Arc<crate::source::Source>) -> Result<Result<Platform, Error>, Diagnostic> {
+    match FileKind::of(source)? {
+        FileKind::Platform => Ok(Platform::read(source)),
+        other => Err(Diagnostic::error(format!("`{}` is a {}, not a platform", source.path().display(), other.name()))
+            .help("give the platform first, then the workload")),
+    }
+}
+
+/// Loads a platform and shows its warnings.
+pub fn load_platform(path: &Path) -> Result<Arc<Platform>, Error> {
+    let platform = read_platform(&format::open(path)?)??;
+    terminal::report(platform.warnings());
+    Ok(Arc::new(platform))
+}
+
+/// Checks the workload against the platform, and shows the warnings.
+pub fn prepare(platform: &Arc<Platform>, workload: &Workload, options: &Options) -> Result<Box<dyn Runner>, Error> {
+    runner::prepare(platform, workload, options).inspect(|runner| terminal::report(runner.warnings()))
+}

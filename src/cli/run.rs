@@ -1,0 +1,53 @@
+//! `gridloom run`.
+
+use super::inputs::{self, Files, WorkloadArgs};
+use super::terminal::{self, Format};
+use crate::report;
+use crate::runner::Run;
+
+/// Simulate a workload on a platform, once
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  gridloom run platforms/two-sites.xml deployments/bag.xml --strategy dynamic --explain"
+)]
+pub struct Args {
+    #[command(flatten)]
+    files: Files,
+    /// In place of the workload's own, as NAME or 'NAME(KEY=VALUE, ...)'; `gridloom strategies` lists them
+    #[arg(long)]
+    strategy: Option<String>,
+    /// Say where the time went, and what would help
+    #[arg(long)]
+    explain: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    workload_args: WorkloadArgs,
+}
+
+pub fn execute(args: Args) -> anyhow::Result<()> {
+    let (strategy, options) = (args.strategy.as_deref().map(str::parse).transpose()?, args.workload_args.options()?);
+    let (platform, workload) = args.files.load(&args.workload_args.load_options()?)?;
+    let runner = inputs::prepare(&platform, &workload, &options)?;
+    // The text of a large deployment is memory that the run can use.
+    drop(workload);
+    let outcome = terminal::with_progress("tasks", |progress| {
+        runner.run(&Run {
+            strategy,
+            seed: args.workload_args.seed(),
+            explain: args.explain,
+            progress,
+            ..Run::default()
+        })
+    })?;
+    terminal::report(&outcome.warnings);
+    match args.format {
+        Format::Text => terminal::print(|out| write!(out, "{outcome}")),
+        Format::Json => terminal::print_json(&outcome),
+        Format::Csv => {
+            outcome.explanation.iter().for_each(|line| terminal::say(format_args!("{line}\n")));
+            terminal::print(|out| report::outcome::csv(&outcome, out))
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Telling what a file holds from its content, and loading it.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{deployment, task_table, workflow, xml};
+use crate::diagnostic::{Diagnostic, Error};
+use crate::source::{Source, Span};
+use crate::workload::{Work, Workload};
+
+/// What a file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    /// SimGrid's platform XML, or any XML that is nothing else.
+    Platform,
+    /// SimGrid's deployment XML.
+    Deployment,
+    /// A table of tasks.
+    TaskTable,
+    /// A graph of tasks.
+    Workflow,
+}
+
+/// How the figures in a workload's file are to be understood.
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// For workflows.
+    pub workflow: workflow::ReadOptions,
+}
+
+/// Opens an input file.
+pub fn open(path: impl AsRef<Path>) -> Result<Arc<Source>, Diagnostic> {
+    Source::open(&path).map_err(|cause| Diagnostic::unreadable(path.as_ref(), &cause))
+}
+
+impl FileKind {
+    /// Looks at the start of a file.
+    pub fn of(source: &Arc<Source>) -> Result<Self, Diagnostic> {
+        if deployment::recognises(source) {
+            Ok(Self::Deployment)
+        } else if workflow::recognises(source) {
+            Ok(Self::Workflow)
+        } else if !xml::first_elements(source, 1).is_empty() {
+            Ok(Self::Platform)
+        } else if task_table::is_task_table(source) {
+            Ok(Self::TaskTable)
+        } else {
+            Err(Self::unrecognised(source))
+        }
+    }
+
+    /// What users call it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Platform => "platform",
+            Self::Deployment => "deployment",
+            Self::TaskTable => "task table",
+            Self::Workflow => "workflow",
+        }
+    }
+
+    fn unrecognised(source: &Arc<Source>) -> Diagnostic {
+        let first_bytes =
+            source.reader().and_then(|mut reader| reader.fill_buf().map(|bytes| bytes.trim_ascii().first().copied()));
+        let message = match first_bytes {
+            Err(cause) => return Diagnostic::unreadable(source.path(), &cause),
+            Ok(None) => "this file is empty",
+            Ok(Some(b'<')) => {
+                match xml::XmlReader::open(source).and_then(|mut xml| xml.child(&mut Default::default()).map(|_| ())) {
+                    Err(malformed) => return malformed,
+                    Ok(()) => "this XML file has no element",
+                }
+            }
+            Ok(Some(_)) => "this file is of no kind that gridloom reads",
+        };
+        Diagnostic::error(message).at(source, Span::line(1)).help(
+            "a platform or deployment is SimGrid's XML; a task table is CSV with the columns `flops` and `bytes`; \
+             `gridloom run --help` lists the other workloads",
+        )
+    }
+}
+
+impl Workload {
+    /// Loads a workload of any kind. Like every input, it may be gzipped.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, Error> {
+        Self::read(&open(path)?, &LoadOptions::default())
+    }
+
+    /// Reads a workload from the text that its file would hold.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        Self::read(&Source::from_memory("workload", text), &LoadOptions::default())
+    }
+
+    /// Reads a workload of any kind.
+    pub fn read(source: &Arc<Source>, options: &LoadOptions) -> Result<Self, Error> {
+        fn wrap<T>(read: Result<(T, Vec<Diagnostic>), Error>, work: fn(Arc<T>) -> Work) -> Result<Workload, Error> {
+            read.map(|(content, warnings)| Workload { work: work(Arc::new(content)), warnings })
+        }
+        match FileKind::of(source)? {
+            // A platform's file may hold its processes too.
+            FileKind::Platform | FileKind::Deployment => wrap(deployment::read(source), Work::Deployment),
+            FileKind::TaskTable => wrap(task_table::read(source), Work::Tasks),
+            FileKind::Workflow => wrap(workflow::read(source, &options.workflow), Work::Workflow),
+        }
+    }
+}

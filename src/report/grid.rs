@@ -1,0 +1,80 @@
+//! Rows of cells, aligned for a terminal or separated for a spreadsheet.
+
+use std::fmt;
+use std::io::{self, Write};
+
+use crate::runner::Cell;
+
+/// A table for a terminal: text to the left, numbers to the right, two spaces between columns.
+#[derive(Clone, Debug, Default)]
+pub struct Grid {
+    header: Vec<String>,
+    /// Each cell's text, and whether it is a number.
+    rows: Vec<Vec<(String, bool)>>,
+}
+
+impl Grid {
+    /// A table with these titles, in which `_` becomes a space. Without any it has no header.
+    pub fn new<S: AsRef<str>>(titles: impl IntoIterator<Item = S>) -> Self {
+        Self { header: titles.into_iter().map(|title| title.as_ref().replace('_', " ")).collect(), rows: Vec::new() }
+    }
+
+    /// Adds a row.
+    pub fn push(&mut self, cells: impl IntoIterator<Item = Cell>) {
+        self.rows.push(cells.into_iter().map(shown).collect());
+    }
+}
+
+fn shown(cell: Cell) -> (String, bool) {
+    match cell {
+        Cell::Number(value, measure) => (measure.show(value), true),
+        // A name from a file must not steer the terminal.
+        Cell::Text(text) => (text.replace(char::is_control, "\u{fffd}"), false),
+        Cell::Empty => ("-".into(), false),
+    }
+}
+
+impl fmt::Display for Grid {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let header = self.header.iter().map(|title| (title.clone(), false)).collect::<Vec<_>>();
+        let lines: Vec<_> = [&header].into_iter().filter(|header| !header.is_empty()).chain(&self.rows).collect();
+        let mut columns = vec![(0, false); lines.iter().map(|line| line.len()).max().unwrap_or(0)];
+        for ((text, is_number), index) in lines.iter().flat_map(|line| line.iter().zip(0..)) {
+            let (width, to_right) = &mut columns[index];
+            (*width, *to_right) = (text.chars().count().max(*width), *to_right || *is_number);
+        }
+        for line in lines {
+            let padded = line.iter().zip(&columns).map(|((text, _), &(width, to_right))| {
+                let padding = " ".repeat(width - text.chars().count());
+                if to_right { padding + text } else { format!("{text}{padding}") }
+            });
+            writeln!(f, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
+        }
+        Ok(())
+    }
+}
+
+/// Writes CSV with unrounded numbers. Text that a spreadsheet would take for a formula gets a `'` in front.
+pub fn write_csv<R: IntoIterator<Item = Cell>>(
+    out: &mut dyn Write,
+    header: impl IntoIterator<Item = impl Into<String>>,
+    rows: impl IntoIterator<Item = R>,
+) -> io::Result<()> {
+    let field = |cell| match cell {
+        Cell::Number(value, _) => value.to_string(),
+        Cell::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) => format!("'{text}"),
+        Cell::Text(text) => text,
+        Cell::Empty => String::new(),
+    };
+    let mut writer = csv::Writer::from_writer(out);
+    let mut write = |fields: &mut dyn Iterator<Item = String>| {
+        // The library's own conversion would hide the kind of the error, such as a closed pipe.
+        writer.write_record(fields).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(cause) => cause,
+            other => io::Error::other(format!("{other:?}")),
+        })
+    };
+    write(&mut header.into_iter().map(|title| field(Cell::Text(title.into()))))?;
+    rows.into_iter().try_for_each(|row| write(&mut row.into_iter().map(field)))?;
+    writer.flush()
+}

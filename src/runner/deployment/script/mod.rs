@@ -1,0 +1,143 @@
+//! The function `script`: a process whose arguments are its steps.
+
+mod compile;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::{Application, Family, Launched, Seat};
+use crate::actor::{Activity, Actor, Failure, Mailboxes, Simulation};
+use crate::diagnostic::Error;
+use crate::platform::DiskId;
+use crate::runner::Run;
+use crate::units::{Bytes, Flops, Seconds};
+
+pub const FAMILY: Family = Family { functions: &["script"], options: &[], prepare: compile::prepare };
+
+/// Mailboxes are indices into the program's names.
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    Compute(Flops),
+    Sleep(Seconds),
+    Send(u32, Bytes),
+    Recv(u32),
+    Isend(u32, Bytes),
+    Irecv(u32),
+    Waitall,
+    Read(DiskId, Bytes),
+    Write(DiskId, Bytes),
+    /// So many rounds, which are at least one.
+    Repeat(u64),
+    /// The first step of the loop that it closes.
+    End(u32),
+}
+
+/// All scripts of a deployment.
+#[derive(Default)]
+struct Program {
+    steps: Vec<Step>,
+    /// The steps of each member.
+    scripts: Vec<Range<u32>>,
+    mailboxes: IndexSet<Box<str>, FxBuildHasher>,
+}
+
+struct Running {
+    program: Arc<Program>,
+    mailboxes: Mailboxes<()>,
+}
+
+impl Application for Arc<Program> {
+    fn launch(&self, simulation: &mut Simulation, _: &Run) -> Result<Box<dyn Launched>, Error> {
+        let program = Arc::clone(self);
+        let mailboxes = simulation.mailboxes(self.mailboxes.len(), move |index| program.mailboxes[index].to_string());
+        Ok(Box::new(Running { program: Arc::clone(self), mailboxes }))
+    }
+}
+
+impl Launched for Running {
+    fn deploy(&mut self, member: usize, seat: Seat) {
+        let (program, mailboxes) = (Arc::clone(&self.program), self.mailboxes);
+        seat.take(move |me| script(me, Arc::clone(&program), program.scripts[member].clone(), mailboxes));
+    }
+}
+
+enum Request<A: Actor> {
+    Send(A::Pending),
+    Recv(A::Incoming<()>),
+}
+
+/// In SimGrid every request ends the actor's turn, even one that does not block. The yields keep that order.
+#[expect(clippy::manual_async_fn, reason = "an `async fn` would keep two copies of its arguments in each process")]
+fn script<A: Actor>(
+    me: A,
+    program: Arc<Program>,
+    mut steps: Range<u32>,
+    boxes: Mailboxes<()>,
+) -> impl Future<Output = Result<(), Failure>> {
+    async move {
+        let mut requests = SmallVec::<[Request<A>; 2]>::new();
+        let mut rounds_left = SmallVec::<[u64; 1]>::new();
+        while let Some(at) = steps.next() {
+            let blocking = match program.steps[at as usize] {
+                Step::Compute(flops) => me.compute(flops),
+                Step::Sleep(seconds) => me.sleep(seconds),
+                Step::Read(disk, size) => me.read(disk, size),
+                Step::Write(disk, size) => me.write(disk, size),
+                Step::Send(mailbox, size) => me.send(boxes.at(mailbox as usize), (), size),
+                Step::Recv(mailbox) => {
+                    me.recv(boxes.at(mailbox as usize)).await?;
+                    continue;
+                }
+                Step::Isend(mailbox, size) => {
+                    requests.push(Request::Send(me.send(boxes.at(mailbox as usize), (), size)));
+                    me.yield_now().await;
+                    continue;
+                }
+                Step::Irecv(mailbox) => {
+                    requests.push(Request::Recv(me.recv(boxes.at(mailbox as usize))));
+                    me.yield_now().await;
+                    continue;
+                }
+                Step::Waitall => {
+                    for request in &mut requests {
+                        if request.is_over() {
+                            me.yield_now().await;
+                        }
+                        match request {
+                            Request::Send(send) => send.await?,
+                            Request::Recv(recv) => recv.await?,
+                        }
+                    }
+                    requests.clear();
+                    continue;
+                }
+                Step::Repeat(rounds) => {
+                    rounds_left.push(rounds);
+                    continue;
+                }
+                Step::End(first) => {
+                    if let Some(rounds @ 2..) = rounds_left.pop() {
+                        rounds_left.push(rounds - 1);
+                        steps.start = first;
+                    }
+                    continue;
+                }
+            };
+            blocking.await?;
+        }
+        Ok(())
+    }
+}
+
+impl<A: Actor> Request<A> {
+    fn is_over(&self) -> bool {
+        match self {
+            Self::Send(send) => send.is_over(),
+            Self::Recv(recv) => recv.is_over(),
+        }
+    }
+}

@@ -1,0 +1,9 @@
+//! Questions about inputs and runs as a whole: what is wrong, and which strategy is best.
+
+mod check;
+mod compare;
+mod statistics;
+
+pub use self::check::{Checker, Findings};
+pub use self::compare::{Comparison, Contest, Lead, Ranked, Summary, compare};
+pub use self::statistics::Estimate;
