@@ -157,9 +157,14 @@ impl Platform {
         LinkId::new(self.link_declarations.len())
     }
 
+    /// An index into the description's links. None for the loopback and the links of clusters.
+    pub fn declaration_of(&self, link: LinkId) -> Option<usize> {
+        self.link_declarations.get(link.index()).copied()
+    }
+
     /// The byte/s of a station on a Wifi link. None for the access point, and for a host of another zone.
     pub fn wifi_rate(&self, link: LinkId, host: HostId) -> Option<f64> {
-        let declared = &self.description.links[*self.link_declarations.get(link.index())?];
+        let declared = &self.description.links[self.declaration_of(link)?];
         let station = self.point_of(host);
         if station.zone != declared.zone || self.access_point(station.zone) == Some(station) {
             return None;

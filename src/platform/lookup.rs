@@ -26,7 +26,7 @@ impl Platform {
 
     /// The name of a link. The halves of a split-duplex one end in `_UP` and `_DOWN`.
     pub fn link_name(&self, link: LinkId) -> Cow<'_, str> {
-        let Some(&index) = self.link_declarations.get(link.index()) else {
+        let Some(index) = self.declaration_of(link) else {
             return if link == self.loopback() {
                 LOOPBACK_NAME.into()
             } else {
@@ -94,8 +94,8 @@ impl Platform {
     }
 
     pub(super) fn link_position(&self, link: LinkId) -> Option<Position> {
-        match self.link_declarations.get(link.index()) {
-            Some(&index) => Some(self.description.links[index].at),
+        match self.declaration_of(link) {
+            Some(index) => Some(self.description.links[index].at),
             None => (link != self.loopback()).then(|| self.description.zone(self.cluster_of(link).zone).at),
         }
     }

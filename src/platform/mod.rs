@@ -8,6 +8,7 @@ mod compile;
 mod compiled;
 pub mod description;
 mod ids;
+mod lint;
 mod lookup;
 mod model;
 mod pattern;

@@ -56,6 +56,29 @@ impl Reader {
         self.choice(element, name, &POLICIES)
     }
 
+    /// Warns of links that a route of another zone used before they were declared.
+    pub(super) fn warn_of_late_links(&mut self) {
+        let description = &self.description;
+        let mut is_declared = vec![false; description.link_names.iter().len()];
+        for link in
+            description.links.iter().filter(|link| !std::mem::replace(&mut is_declared[link.name.index()], true))
+        {
+            let (first, zone) = (description.link_names.first_mention(link.name), description.zone(link.zone));
+            // After the routes of its own zone, a link has its warning already.
+            let follows_routes = || zone.routes.iter().next().is_some_and(|(route, _)| route.at.span < link.at.span);
+            if first.file == link.at.file
+                && first.span < link.at.span
+                && zone.host_links.is_empty()
+                && !follows_routes()
+            {
+                self.diagnostics.push_folded("late link", || {
+                    let message = format!("SimGrid refuses a link declared after its use on line {}", first.span.line);
+                    description.warning(link.at, message).help("move it up; `gridloom convert` does so")
+                });
+            }
+        }
+    }
+
     fn check_link(&mut self, element: &Element, zone: ZoneId, link: Link, has_latency: bool) {
         if link.policy == Policy::Wifi && self.description.zone(zone).routing != Routing::Wifi {
             self.diagnostics.push_folded("wifi link outside", || {

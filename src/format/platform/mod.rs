@@ -91,6 +91,9 @@ impl Reader {
     fn finish(&mut self, source: &Arc<Source>) -> Fatal {
         self.finish_legacy()?;
         self.finish_traces();
+        if self.is_modern() {
+            self.warn_of_late_links();
+        }
         let description = &mut self.description;
         let has_cluster =
             description.zones.iter().any(|zone| zone.routing.name() == "Cluster" && zone.members.is_empty());

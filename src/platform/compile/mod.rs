@@ -39,6 +39,7 @@ impl Platform {
             }
             compiler.attach_disks();
             compiler.bind_profiles();
+            compiler.platform.warn_of_zeros(&mut compiler.diagnostics);
         }
         Ok(Self { warnings: compiler.diagnostics.finish()?, ..compiler.platform })
     }

@@ -114,7 +114,8 @@ impl Platform {
         }
     }
 
-    fn route_sample(&self, gap: [Point; 2]) -> String {
+    /// The XML that would join two members.
+    pub(in crate::platform) fn route_sample(&self, gap: [Point; 2]) -> String {
         let [source, target] = gap.map(|member| self.point_name(member));
         if gap.iter().all(|member| self.zone_at(*member).is_none()) {
             return format!("`<route src=\"{source}\" dst=\"{target}\"><link_ctn id=\"...\"/></route>`");
