@@ -1,7 +1,12 @@
 //! Results as people and programs read them.
 
+pub mod chart;
 pub mod comparison;
 mod grid;
 pub mod outcome;
+mod page;
+mod svg;
 
 pub use self::grid::{Grid, write_csv};
+pub use self::page::Page;
+pub use self::svg::Figure;
