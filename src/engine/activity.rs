@@ -117,6 +117,7 @@ impl Engine {
                 super::changes::add_dependant(&mut self.dependants, &self.sharing, resource, id);
             }
         }
+        self.tell_start(id);
         id
     }
 
@@ -157,6 +158,7 @@ impl Engine {
         if !self.dependants.is_empty() {
             super::changes::add_dependant(&mut self.dependants, &self.sharing, tag.host.index() as u32, id);
         }
+        self.tell_start(id);
         id
     }
 
@@ -187,6 +189,8 @@ impl Engine {
 
     #[cold]
     fn fail_at_once(&mut self, tag: Tag, cause: Cause) -> ActivityId {
-        self.sharing.add(tag.start, 0.0, &Demand::NOTHING, Tag { failure: Some(cause), ..tag })
+        let id = self.sharing.add(tag.start, 0.0, &Demand::NOTHING, Tag { failure: Some(cause), ..tag });
+        self.tell_start(id);
+        id
     }
 }

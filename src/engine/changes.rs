@@ -169,6 +169,7 @@ impl Engine {
     }
 
     fn apply(&mut self, target: Target, value: f64, affected: &[ActivityId]) {
+        self.tell_change(target, value, affected);
         let on = value > 0.0;
         match target {
             Target::Speed(host) => {

@@ -21,6 +21,7 @@ mod agenda;
 mod changes;
 mod meter;
 mod network;
+mod observer;
 pub(crate) mod pool;
 mod profiles;
 mod sharing;
@@ -34,6 +35,8 @@ use self::changes::Conditions;
 use self::meter::Meter;
 pub use self::meter::{Usage, Wattage};
 pub use self::network::{Crossing, Estimate, Network};
+use self::observer::Watch;
+pub use self::observer::{Action, Activity, Ending, Observer, SharedObserver};
 use self::profiles::Profiles;
 pub use self::sharing::ActivityId;
 use self::sharing::{Ended, Sharing};
@@ -90,6 +93,7 @@ pub struct Engine {
     /// The events of this date that the driver has yet to take, last first.
     changes: Vec<Event>,
     ended: Vec<Ended>,
+    watch: Option<Box<Watch>>,
 }
 
 impl Engine {
@@ -112,11 +116,13 @@ impl Engine {
             meters: Vec::new(),
             changes: Vec::new(),
             ended: Vec::new(),
+            watch: None,
         }
     }
 
     /// Starts again at date 0, with profiles if a seed is given. Routes stay cached and buffers allocated.
     pub fn reset(&mut self, seed: Option<Seed>) {
+        self.watch = None;
         while self.pop_event().is_some() {}
         self.sharing.reset();
         self.network.reset();
@@ -216,6 +222,7 @@ impl Engine {
     pub fn advance_until(&mut self, limit: f64) -> bool {
         while !self.has_events() {
             if !self.step(limit, true) {
+                self.tell_advance(limit);
                 self.sharing.idle_until(limit);
                 return false;
             }
@@ -243,6 +250,7 @@ impl Engine {
             None if change <= limit.min(f64::MAX) && (even_if_idle || self.sharing.has_dates()) => change,
             None => return false,
         };
+        self.tell_advance(date);
         self.sharing.advance(date, date + 0.999 * TIME_PRECISION, &mut self.ended);
         if change <= date {
             self.apply_changes();
@@ -270,6 +278,7 @@ impl Engine {
         if !self.meters.is_empty() && tag.kind.computes() {
             self.meter(tag.host).threads -= u64::from(tag.detail);
         }
+        self.tell_end(id);
         self.sharing.remove(id);
     }
 

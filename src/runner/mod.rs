@@ -12,6 +12,7 @@ pub(crate) use self::deployment::check_functions;
 pub use self::outcome::{Measure, Metric, Outcome};
 pub use self::table::{Cell, Column, Table, Values};
 use crate::diagnostic::{Diagnostic, Error};
+use crate::engine::SharedObserver;
 use crate::platform::{Model, ModelKind, ModelOptions, Platform, Profile};
 use crate::progress::Progress;
 use crate::random::{Distribution, Seed};
@@ -63,6 +64,8 @@ pub struct Run {
     pub explain: bool,
     /// For another thread to follow and stop the run.
     pub progress: Arc<Progress>,
+    /// Is told what happens, for charts and traces. A runner hands it to [`Engine::observe`](crate::engine::Engine::observe).
+    pub observer: Option<SharedObserver>,
 }
 
 /// A strategy that is not ranked, and why.

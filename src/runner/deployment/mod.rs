@@ -138,6 +138,7 @@ impl Runner for DeploymentRunner {
         self.check(run.strategy.as_ref())?;
         let mut simulation = Simulation::with_model(Arc::clone(&self.platform), self.model.clone(), run.seed);
         self.accounts.open(&mut simulation.engine());
+        simulation.engine().observe(run.observer.as_ref());
         let launched = self.applications.iter().map(|application| application.launch(&mut simulation, run));
         let mut launched = launched.collect::<Result<Vec<_>, _>>()?;
         let mut members = vec![0; launched.len()];
