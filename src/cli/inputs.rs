@@ -1,10 +1,12 @@
 //! The arguments that several commands share.
 
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::terminal;
 use crate::diagnostic::{Diagnostic, Error};
+use crate::format::workflow::{ReadOptions, read_placement};
 use crate::format::{self, FileKind, LoadOptions};
 use crate::platform::{ModelKind, ModelOptions, Platform};
 use crate::random::{Distribution, Seed};
@@ -48,6 +50,33 @@ impl ModelArgs {
     }
 }
 
+/// How the figures in a workflow's file are understood.
+#[derive(clap::Args)]
+pub struct WorkflowArgs {
+    /// The speed at which a workflow's recorded seconds become flops [default: 4.2Gf]
+    #[arg(long, value_name = "SPEED")]
+    reference_speed: Option<String>,
+    /// The seconds of a workflow's tasks that state none, such as 'uniform(10, 60)'
+    #[arg(long, value_name = "DISTRIBUTION")]
+    task_seconds: Option<String>,
+    /// Narrow a workflow's tasks to this many cores, and lengthen them in proportion
+    #[arg(long, value_name = "N")]
+    max_cores: Option<NonZeroU32>,
+}
+
+impl WorkflowArgs {
+    pub fn options(&self, seed: Seed) -> Result<ReadOptions, Diagnostic> {
+        let speed = self.reference_speed.as_deref().map(|text| Dimension::Speed.parse(text).map_err(Diagnostic::from));
+        let seconds = self.task_seconds.as_deref().map(|text| Distribution::parse(text, Dimension::Time));
+        Ok(ReadOptions {
+            reference_speed: speed.transpose().map_err(|error| error.within("`--reference-speed`"))?,
+            task_seconds: seconds.transpose().map_err(|error| error.within("`--task-seconds`"))?,
+            max_cores: self.max_cores,
+            seed,
+        })
+    }
+}
+
 /// How a workload is read and run.
 #[derive(clap::Args)]
 #[command(next_help_heading = "Workload")]
@@ -64,6 +93,14 @@ pub struct WorkloadArgs {
     /// Multiplies the announced size of each task to give its true one, such as 'lognormal(mean=1, sd=0.3)'
     #[arg(long, value_name = "DISTRIBUTION")]
     noise: Option<String>,
+    /// The host that holds a workflow's input files and collects its outputs [default: they are everywhere]
+    #[arg(long, value_name = "HOST")]
+    data_host: Option<String>,
+    /// A workflow's schedule from elsewhere, as CSV with `task` and `host`, each host's tasks in order
+    #[arg(long, value_name = "FILE")]
+    placement: Option<PathBuf>,
+    #[command(flatten)]
+    workflow: WorkflowArgs,
     #[command(flatten)]
     model: ModelArgs,
 }
@@ -74,17 +111,19 @@ impl WorkloadArgs {
     }
 
     pub fn load_options(&self) -> Result<LoadOptions, Diagnostic> {
-        let mut options = LoadOptions::default();
-        options.workflow.seed = self.seed();
-        Ok(options)
+        Ok(LoadOptions { workflow: self.workflow.options(self.seed())? })
     }
 
-    pub fn options(&self) -> Result<Options, Diagnostic> {
+    pub fn options(&self) -> Result<Options, Error> {
+        let placement = self.placement.as_ref().map(|path| read_placement(&format::open(path)?)).transpose()?;
+        placement.iter().for_each(|(_, warnings)| terminal::report(warnings));
         let noise = self.noise.as_deref().map(|text| Distribution::parse(text, Dimension::Number));
         Ok(Options {
             model: self.model.options()?,
             hosts: self.hosts.clone(),
             master: self.master.clone(),
+            data_host: self.data_host.clone(),
+            placement: placement.map(|(placement, _)| Arc::new(placement)),
             noise: noise.transpose().map_err(|error| error.within("`--noise`"))?,
         })
     }

@@ -2,8 +2,10 @@
 
 use super::inputs::{self, Files, WorkloadArgs};
 use super::terminal::{self, Format};
+use crate::diagnostic::Diagnostic;
 use crate::report;
 use crate::runner::Run;
+use crate::strategy::Choice;
 
 /// Simulate a workload on a platform, once
 #[derive(clap::Args)]
@@ -27,7 +29,12 @@ pub struct Args {
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
-    let (strategy, options) = (args.strategy.as_deref().map(str::parse).transpose()?, args.workload_args.options()?);
+    let (mut strategy, options): (Option<Choice>, _) =
+        (args.strategy.as_deref().map(str::parse).transpose()?, args.workload_args.options()?);
+    let replaced = strategy.take_if(|_| options.placement.is_some());
+    terminal::report(
+        replaced.map(|name| Diagnostic::warning(format!("`--placement` replaces the strategy `{name}`"))).as_slice(),
+    );
     let (platform, workload) = args.files.load(&args.workload_args.load_options()?)?;
     let runner = inputs::prepare(&platform, &workload, &options)?;
     // The text of a large deployment is memory that the run can use.

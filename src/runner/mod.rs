@@ -4,6 +4,7 @@ mod accounts;
 mod deployment;
 mod outcome;
 mod table;
+pub mod workflow;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use crate::platform::{Model, ModelKind, ModelOptions, Platform, Profile};
 use crate::progress::Progress;
 use crate::random::{Distribution, Seed};
 use crate::strategy::Choice;
+use crate::workload::workflow::Placement;
 use crate::workload::{Work, Workload};
 
 /// What holds for all runs of one workload on one platform. The fields are the options of the command line.
@@ -30,6 +32,10 @@ pub struct Options {
     pub master: Option<String>,
     /// Multiplies the announced size of each task to give its true one.
     pub noise: Option<Distribution>,
+    /// The host that holds a workflow's input files, and collects its final outputs.
+    pub data_host: Option<String>,
+    /// A workflow's schedule, made elsewhere. It runs as the strategy `placement`, which is then the default.
+    pub placement: Option<Arc<Placement>>,
 }
 
 impl Options {
@@ -40,8 +46,13 @@ impl Options {
 
     /// Refuses the options that are set but not `used`, by their names on the command line. `workload` is like "a script".
     pub(crate) fn allow_only(&self, used: &[&str], workload: &str) -> Result<(), Diagnostic> {
-        let given =
-            [("hosts", self.hosts.is_some()), ("master", self.master.is_some()), ("noise", self.noise.is_some())];
+        let given = [
+            ("hosts", self.hosts.is_some()),
+            ("master", self.master.is_some()),
+            ("noise", self.noise.is_some()),
+            ("data-host", self.data_host.is_some()),
+            ("placement", self.placement.is_some()),
+        ];
         match given.iter().find(|(name, is_set)| *is_set && !used.contains(name)) {
             Some((name, _)) => {
                 Err(Diagnostic::error(format!("`--{name}` has no meaning for {workload}")).help("leave it out"))
@@ -124,6 +135,6 @@ pub fn prepare(platform: &Arc<Platform>, workload: &Workload, options: &Options)
     match &workload.work {
         Work::Deployment(deployment) => deployment::prepare(platform, deployment, options),
         Work::Tasks(_) => Err(Diagnostic::error("task tables can be checked, but not run").into()),
-        Work::Workflow(_) => Err(Diagnostic::error("workflows can be checked, but not run").into()),
+        Work::Workflow(graph) => Ok(Box::new(workflow::WorkflowRunner::new(platform, graph, options)?)),
     }
 }

@@ -2,6 +2,7 @@
 
 mod choice;
 mod registry;
+pub mod workflow;
 
 pub use self::choice::Choice;
 pub use self::registry::{Entry, Listing, build};

@@ -171,6 +171,11 @@ impl Row<'_> {
             .map_err(|error| error.within(format_args!("`{}`", names[0])))
     }
 
+    /// The line on which it begins.
+    pub fn line(&self) -> u32 {
+        self.line
+    }
+
     /// Says that `diagnostic` is about this row.
     pub fn place(&self, diagnostic: Diagnostic) -> Diagnostic {
         diagnostic.at(self.table.source, Span::line(self.line))

@@ -6,6 +6,7 @@ mod draft;
 mod files;
 mod json;
 mod native;
+mod placement;
 mod stg;
 mod wfformat;
 mod write;
@@ -15,6 +16,7 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use self::draft::Draft;
+pub use self::placement::read_placement;
 pub use self::write::{Target, losses, write};
 use super::xml;
 use crate::diagnostic::{Diagnostic, Error};

@@ -4,12 +4,14 @@ mod builder;
 mod generate;
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 pub use self::builder::{Builder, Flaw, MAX_EDGES, MAX_TASKS};
 pub use self::generate::{Recipe, Shape};
+use crate::source::Source;
 
 /// The flop/s at which recorded seconds become flops, unless the user says otherwise. It is SimGrid's figure.
 pub const REFERENCE_SPEED: f64 = 4.2e9;
@@ -76,6 +78,15 @@ pub struct Timing {
     pub host: u32,
     /// The time at the host's nominal speed.
     pub seconds: f64,
+}
+
+/// A schedule that was made elsewhere: names of tasks and hosts, with each host's tasks in order.
+#[derive(Clone, Debug)]
+pub struct Placement {
+    /// Where it was read.
+    pub source: Arc<Source>,
+    /// A task, its host, and the line that says so.
+    pub rows: Vec<(String, String, u32)>,
 }
 
 /// A directed acyclic graph of tasks. A [`Builder`] or a [`Recipe`] makes one.
@@ -156,6 +167,12 @@ impl Workflow {
     pub fn output_indices(&self, task: TaskId) -> impl ExactSizeIterator<Item = usize> + Clone {
         let range = self.first_output[task.index()] as usize..self.first_output[task.index() + 1] as usize;
         self.outputs[range].iter().map(|&index| index as usize)
+    }
+
+    /// The `nth` of [`output_indices`](Self::output_indices), for loops that cannot hold on to the workflow.
+    #[inline]
+    pub(crate) fn output_index(&self, task: TaskId, nth: usize) -> usize {
+        self.outputs[self.first_output[task.index()] as usize + nth] as usize
     }
 
     /// The hosts for which some task states a running time.
