@@ -59,7 +59,6 @@ fn energy(schedule: &Schedule, weight: f64) -> f64 {
 
 impl<'a> Annealer<'a> {
     pub fn new(problem: &'a Problem, workers: &'a [Worker], random: Random) -> Self {
-        let k = [0.2, 0.3, 0.5, 0.03, 0.3, 0.03];
         Self { problem, workers, random, group: Vec::new() }
     }
 
