@@ -275,6 +275,22 @@ impl Actor for Simulated {
         }
     }
 
+    fn tell(&self, process: ProcessId, word: u64) {
+        if self.is_running(process) {
+            self.world.borrow_mut().notify(process.0, Notice::Told(word));
+        }
+    }
+
+    fn stand_by(&self) {
+        let world = &mut *self.world.borrow_mut();
+        let record = &mut world.processes[self.process as usize];
+        (record.stands_by, record.end) = (true, world.engine.now());
+    }
+
+    fn resume(&self) {
+        self.world.borrow_mut().processes[self.process as usize].stands_by = false;
+    }
+
     #[inline]
     fn try_notice(&self) -> Option<Notice> {
         self.world.borrow_mut().notices.get_mut(&self.process)?.pop_front()

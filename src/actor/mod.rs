@@ -96,6 +96,8 @@ pub enum Notice {
     Started(ProcessId),
     /// A watched process has ended.
     Ended(ProcessId, Status),
+    /// Another process has said this with [`Actor::tell`].
+    Told(u64),
 }
 
 /// Something under way. Awaiting it gives its result, once; dropping it cancels it, which fails the other side.
@@ -174,6 +176,15 @@ pub trait Actor: Clone + 'static {
 
     /// Asks for a [`Notice`] whenever a process starts or ends.
     fn watch(&self, process: ProcessId);
+
+    /// Gives a running process a [`Notice::Told`]. It stands for a detector of failures, not for a message.
+    fn tell(&self, process: ProcessId, word: u64);
+
+    /// From now on this process counts as having ended at this date, whatever becomes of it, until it calls `resume`.
+    fn stand_by(&self);
+
+    /// Counts as running again.
+    fn resume(&self);
 
     /// Takes the oldest notice, if there is one.
     fn try_notice(&self) -> Option<Notice>;

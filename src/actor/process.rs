@@ -74,6 +74,7 @@ pub struct Process {
     pub failed: bool,
     pub restart: bool,
     pub servant: bool,
+    pub stands_by: bool,
     pub host: HostId,
     pub end: f64,
 }
@@ -88,11 +89,26 @@ pub struct Arrangements {
 impl Process {
     pub fn new(name: Cow<'static, str>, host: HostId, lifetime: Lifetime) -> Self {
         let Lifetime { restart, servant, .. } = lifetime;
-        Self { name, stage: Stage::Unborn, starts: 0, failed: false, restart, servant, host, end: 0.0 }
+        Self {
+            name,
+            stage: Stage::Unborn,
+            starts: 0,
+            failed: false,
+            restart,
+            servant,
+            stands_by: false,
+            host,
+            end: 0.0,
+        }
     }
 
     pub fn is_running(&self) -> bool {
         self.stage == Stage::Running
+    }
+
+    /// Whether the run is stuck if it ends with this process as it is.
+    pub fn is_at_work(&self) -> bool {
+        self.is_running() && !self.servant && !self.stands_by
     }
 
     pub fn record(&self) -> ProcessEnd {

@@ -297,8 +297,11 @@ impl Simulation {
         self.cancel_timer(process);
         let world = &mut *self.world.borrow_mut();
         let record = &mut world.processes[process as usize];
-        (record.stage, record.end) = (Stage::Ended, world.engine.now());
-        record.failed |= status == Status::Failed;
+        record.stage = Stage::Ended;
+        if !std::mem::take(&mut record.stands_by) {
+            record.end = world.engine.now();
+            record.failed |= status == Status::Failed;
+        }
         if !record.restart {
             self.arrangements.remove(&process);
         }

@@ -11,7 +11,7 @@ impl World {
     /// Whether a later value of a profile can unblock waiting work.
     #[cold]
     pub fn hopes_for_change(&mut self) -> bool {
-        let someone_waits = self.processes.iter().any(|process| process.is_running() && !process.servant);
+        let someone_waits = self.processes.iter().any(Process::is_at_work);
         let will_start = |process: &Process| match process.stage {
             Stage::AwaitsHost => (someone_waits || !process.servant) && self.engine.will_be_up(process.host),
             Stage::Ended => {
@@ -54,13 +54,14 @@ impl World {
         }
         // A servant whose work is stalled is stuck like any other process.
         let is_stalled = waits.iter().any(|&(_, unmatched, ..)| !unmatched);
-        if !is_stalled && self.processes.iter().all(|process| !process.is_running() || process.servant) {
+        if !is_stalled && !self.processes.iter().any(Process::is_at_work) {
             return None;
         }
         let running = (0..self.processes.len() as u32).filter(|&process| self.processes[process as usize].is_running());
         waits.extend(running.map(|process| (process, true, NOBODY, SENDER)));
         waits.sort_unstable();
         waits.dedup_by_key(|(process, ..)| *process);
+        waits.retain(|&(process, unmatched, ..)| !unmatched || self.processes[process as usize].is_at_work());
         // Stalled work is the cause of the other waits, so it comes first.
         waits.sort_by_key(|&(_, unmatched, ..)| unmatched);
         let summary = format!("{} can never go on", counted(waits.len(), "actor"));

@@ -4,6 +4,7 @@ mod check;
 mod compare;
 mod inputs;
 mod run;
+mod strategies;
 mod terminal;
 
 use std::ffi::OsString;
@@ -33,6 +34,7 @@ enum Command {
     Run(run::Args),
     Compare(compare::Args),
     Check(check::Args),
+    Strategies(strategies::Args),
     /// Print a script that completes gridloom's commands and options in a shell
     #[command(after_help = "Example:\n  gridloom completions bash")]
     Completions {
@@ -57,6 +59,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Run(args) => run::execute(args),
         Command::Compare(args) => compare::execute(args),
         Command::Check(args) => check::execute(args),
+        Command::Strategies(args) => strategies::execute(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gridloom", &mut script);

@@ -144,8 +144,8 @@ impl Engine {
     }
 
     fn all_links(&mut self, from: HostId, to: HostId, holds: impl Fn(&Self, LinkId) -> bool) -> bool {
-        let crossings = self.network.crossings(from, to).map(<[_]>::to_vec);
-        crossings.is_ok_and(|crossings| crossings.iter().all(|crossing| holds(self, crossing.link)))
+        let ways = [(from, to), (to, from)].map(|(from, to)| self.network.crossings(from, to).map(<[_]>::to_vec));
+        ways.iter().any(Result::is_ok) && ways.iter().flatten().flatten().all(|crossing| holds(self, crossing.link))
     }
 
     fn resource_of(&self, target: Target) -> u32 {

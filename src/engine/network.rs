@@ -54,6 +54,17 @@ pub struct Estimate {
     pub seconds: f64,
 }
 
+/// A route as flows see it.
+pub(crate) struct Passage<'a> {
+    /// Seconds. Under the Constant model it is 1, so that the latency factor is the time of a message.
+    pub latency: f64,
+    /// The rate that the TCP window allows.
+    pub window: f64,
+    /// Flows share a link in inverse proportion to this.
+    pub penalty: f64,
+    pub crossings: &'a [Crossing],
+}
+
 /// What does not depend on the size of a message.
 #[derive(Clone, Debug)]
 struct Path {
@@ -117,11 +128,22 @@ impl Network {
     ///
     /// Its payload advances at its rate times the model's bandwidth factor.
     pub fn crossings(&mut self, from: HostId, to: HostId) -> Result<&[Crossing], NoRoute> {
-        self.crossings.clear();
-        if self.model.kind != ModelKind::Constant {
-            self.trace(from, to)?;
+        Ok(self.passage(from, to)?.crossings)
+    }
+
+    /// The figures of a route, before the model's factors.
+    pub(crate) fn passage(&mut self, from: HostId, to: HostId) -> Result<Passage<'_>, NoRoute> {
+        if self.model.kind == ModelKind::Constant {
+            return Ok(Passage { latency: 1.0, window: f64::INFINITY, penalty: 1.0, crossings: &[] });
         }
-        Ok(&self.crossings)
+        let Path { latency, bound, weight, .. } = self.trace(from, to)?;
+        Ok(Passage { latency, window: bound, penalty: 1.0 / weight, crossings: &self.crossings })
+    }
+
+    /// Whether a message can go from one host to the other.
+    pub fn has_route(&mut self, from: HostId, to: HostId) -> bool {
+        self.model.kind == ModelKind::Constant
+            || self.platform.route(&mut self.router, from, to, &mut self.route).is_ok()
     }
 
     /// The rate that the TCP window allows over a route of this latency.

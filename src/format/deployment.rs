@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::task_table;
 use super::xml::{self, Element, XmlReader};
 use crate::actor::Lifetime;
 use crate::diagnostic::{Diagnostic, Diagnostics, Error, closest};
@@ -105,6 +106,7 @@ impl Reader {
                 child.check(&["value"], &[], &mut self.diagnostics);
                 if let Some(value) = child.get("value") {
                     self.deployment.add_argument(value.value(), value.span())?;
+                    task_table::attach(&mut self.deployment, &mut self.diagnostics);
                 }
             } else if child.is("prop") {
                 self.diagnostics.push_folded("property", || {

@@ -7,6 +7,7 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::source::{Source, Span};
 use crate::units::Dimension;
 use crate::workload::bag::{MAX_UNEQUAL_TASKS, Task, Tasks};
+use crate::workload::deployment::Deployment;
 
 const COLUMNS: [Column; 5] = [
     Column { names: &["flops", "flop"], required: true },
@@ -47,6 +48,35 @@ pub fn read(source: &Arc<Source>) -> Result<(Tasks, Vec<Diagnostic>), Error> {
     let tasks: Tasks = tasks.into_iter().collect();
     diagnostics.extend(tasks.check_totals().err().map(|error| error.at(source, Span::line(1))));
     Ok((tasks, diagnostics.finish()?))
+}
+
+/// Loads the table that the last argument of a deployment names, if that is how a master gives its tasks.
+#[inline]
+pub(super) fn attach(deployment: &mut Deployment, diagnostics: &mut Diagnostics) {
+    let Some(process) = deployment.declarations().next_back() else { return };
+    // The tasks come first, or after the strategy.
+    if process.arguments().len() > 2 || !process.function_name().eq_ignore_ascii_case("master") {
+        return;
+    }
+    let Some(word) = process.arguments().last().filter(|word| is_file_name(word.text())) else { return };
+    let name = word.text();
+    let source = deployment
+        .source()
+        .open_named(name)
+        .map_err(|cause| word.locate(Diagnostic::unreadable(name.as_ref(), &cause)));
+    match source.map_err(Error::from).and_then(|source| read(&source)) {
+        Ok((tasks, warnings)) => {
+            diagnostics.extend(warnings);
+            deployment.attach_table(tasks);
+        }
+        Err(Error::Input(errors)) => diagnostics.extend(errors),
+        Err(other) => diagnostics.push(word.error(other.to_string())),
+    }
+}
+
+fn is_file_name(text: &str) -> bool {
+    let extension = text.rsplit_once('.').map_or("", |(_, extension)| extension);
+    text.contains('/') || ["csv", "tsv", "txt", "dat", "gz"].iter().any(|known| known.eq_ignore_ascii_case(extension))
 }
 
 fn task(row: &Row) -> Result<Task, Diagnostic> {

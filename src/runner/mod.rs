@@ -1,6 +1,7 @@
 //! Running a workload on a platform. Each kind of workload has a [`Runner`], and all fill the same [`Outcome`].
 
 mod accounts;
+mod bag;
 mod deployment;
 mod outcome;
 mod table;
@@ -134,7 +135,7 @@ pub(crate) fn has_random_profiles(platform: &Platform) -> bool {
 pub fn prepare(platform: &Arc<Platform>, workload: &Workload, options: &Options) -> Result<Box<dyn Runner>, Error> {
     match &workload.work {
         Work::Deployment(deployment) => deployment::prepare(platform, deployment, options),
-        Work::Tasks(_) => Err(Diagnostic::error("task tables can be checked, but not run").into()),
+        Work::Tasks(tasks) => bag::prepare_table(platform, tasks, options),
         Work::Workflow(graph) => Ok(Box::new(workflow::WorkflowRunner::new(platform, graph, options)?)),
     }
 }

@@ -1,8 +1,15 @@
 //! Scheduling policies: a trait per kind of workload, a file per policy, and one registry.
 
+pub mod bag;
 mod choice;
 mod registry;
 pub mod workflow;
 
 pub use self::choice::Choice;
 pub use self::registry::{Entry, Listing, build};
+
+/// Every built-in strategy, with the kind of workload that it is for.
+pub fn listings() -> Vec<(&'static str, Listing)> {
+    let bags = bag::ENTRIES.iter().map(|entry| ("bag", entry.listing));
+    bags.collect()
+}

@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::bag::Tasks;
 use crate::actor::Lifetime;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Source, Span};
@@ -19,6 +20,8 @@ pub struct Deployment {
     words: Vec<(u32, Span)>,
     /// The first word of each process, which is its host. Its function and arguments follow.
     processes: Vec<(u32, Lifetime)>,
+    /// The words that name a task table, in order, each with its tasks.
+    tables: Vec<(usize, Tasks)>,
 }
 
 /// One `<actor>` or `<process>`.
@@ -41,7 +44,7 @@ impl Deployment {
 
     /// One without processes, whose messages point into `source`.
     pub fn new(source: Arc<Source>) -> Self {
-        Self { source, unit: 1.0, text: String::new(), words: Vec::new(), processes: Vec::new() }
+        Self { source, unit: 1.0, text: String::new(), words: Vec::new(), processes: Vec::new(), tables: Vec::new() }
     }
 
     /// Sets what a bare number of flops or bytes stands for.
@@ -74,6 +77,11 @@ impl Deployment {
         Ok(())
     }
 
+    /// Lets the last argument stand for these tasks.
+    pub fn attach_table(&mut self, tasks: Tasks) {
+        self.tables.push((self.words.len() - 1, tasks));
+    }
+
     /// The file that it came from.
     pub fn source(&self) -> &Arc<Source> {
         &self.source
@@ -85,7 +93,7 @@ impl Deployment {
     }
 
     /// Its processes.
-    pub fn declarations(&self) -> impl ExactSizeIterator<Item = Declaration<'_>> {
+    pub fn declarations(&self) -> impl ExactSizeIterator<Item = Declaration<'_>> + DoubleEndedIterator {
         (0..self.processes.len()).map(|index| Declaration { deployment: self, index })
     }
 }
@@ -134,6 +142,12 @@ impl<'a> Word<'a> {
         let Deployment { text, words, .. } = self.deployment;
         let start = self.index.checked_sub(1).map_or(0, |before| words[before].0);
         &text[start as usize..words[self.index].0 as usize]
+    }
+
+    /// The tasks of the table that it names, if it does.
+    pub fn table(self) -> Option<&'a Tasks> {
+        let tables = &self.deployment.tables;
+        tables.binary_search_by_key(&self.index, |(word, _)| *word).ok().map(|at| &tables[at].1)
     }
 
     /// Points a diagnostic here.

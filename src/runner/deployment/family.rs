@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::actor::{Failure, Finish, Lifetime, ProcessId, Simulated, Simulation};
-use crate::diagnostic::{Diagnostic, Diagnostics, Error};
+use crate::diagnostic::{Diagnostic, Diagnostics, Error, Stuck};
 use crate::engine::Engine;
 use crate::platform::{HostId, Model, Platform};
 use crate::runner::{Lineup, Options, Outcome, Run};
@@ -63,6 +63,9 @@ pub trait Application: Send + Sync {
 pub trait Launched {
     /// Gives the body for the member of this index, by calling [`Seat::take`].
     fn deploy(&mut self, member: usize, seat: Seat);
+
+    /// Says in its own terms what is undone, where the simulation could not go on.
+    fn describe_stuck(&self, _stuck: &mut Stuck) {}
 
     /// Adds its results, `makespan` first if it is not the last process's end. Work left undone is an [`Error::Stuck`].
     fn finish(self: Box<Self>, _engine: &mut Engine, _finish: &Finish, _outcome: &mut Outcome) -> Result<(), Error> {

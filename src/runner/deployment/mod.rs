@@ -15,10 +15,10 @@ use crate::units::grouped;
 use crate::workload::deployment::{Declaration, Deployment};
 
 /// Every function that a deployment can name.
-const FAMILIES: &[Family] = &[script::FAMILY];
+const FAMILIES: &[Family] = &[super::bag::FAMILY, script::FAMILY];
 
 /// The most processes, once host patterns are expanded.
-const MAX_PROCESSES: usize = 20_000_000;
+pub(super) const MAX_PROCESSES: usize = 20_000_000;
 
 struct Process {
     function: &'static str,
@@ -148,7 +148,10 @@ impl Runner for DeploymentRunner {
                 .deploy(*member, Seat { simulation: &mut simulation, function, host, lifetime });
             *member += 1;
         }
-        let finish = simulation.run_watched(&run.progress);
+        let mut finish = simulation.run_watched(&run.progress);
+        if let Err(Error::Stuck(stuck)) = &mut finish {
+            launched.iter().for_each(|application| application.describe_stuck(stuck));
+        }
         if let Some((from, to)) = simulation.missing_route() {
             return Err(self.platform.no_route(from, to).into());
         }

@@ -1,9 +1,14 @@
 //! Bags of independent tasks.
 
+mod queue;
+mod set;
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub(crate) use self::queue::TaskQueue;
+pub(crate) use self::set::TaskSet;
 use crate::diagnostic::Diagnostic;
 use crate::random::{Distribution, Purpose, Seed};
 use crate::units::{Bytes, Dimension, Flops, Seconds, counted, grouped};

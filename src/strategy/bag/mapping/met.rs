@@ -1,0 +1,37 @@
+//! `met`: minimum execution time.
+
+use super::estimates::Estimates;
+use super::{Mapped, Mapping};
+use crate::strategy::bag::{SlaveId, Strategy, TaskId, View};
+use crate::strategy::{Entry, Listing};
+
+pub const ENTRY: Entry<Box<dyn Strategy>> = Entry {
+    listing: Listing {
+        name: "met",
+        aliases: &[],
+        summary: "Maps each task to the slave on which it takes least time, however busy that slave is.",
+        parameters: &[],
+        source: "Maheswaran, Ali, Siegel, Hensgen and Freund 1999",
+    },
+    build: |_| Ok(Box::new(Mapped(Met::default()))),
+};
+
+/// No slave is ever marked as occupied, so the earliest end is the shortest time.
+#[derive(Default)]
+struct Met(Estimates);
+
+impl Mapping for Met {
+    fn start(&mut self, view: &View) {
+        self.0 = Estimates::new(view);
+    }
+
+    fn change(&mut self, slave: SlaveId, view: &View) {
+        self.0.change(slave, view);
+    }
+
+    fn next(&mut self, view: &View) -> Option<(TaskId, SlaveId)> {
+        let task = view.first_waiting()?;
+        let [best] = self.0.best(&view.tasks().get(task));
+        Some((task, best?.1))
+    }
+}
