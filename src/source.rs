@@ -21,6 +21,12 @@ pub struct Source {
     path: PathBuf,
     /// Kept where it cannot be read a second time.
     content: Option<Arc<[u8]>>,
+    neighbours: Option<Box<dyn Neighbours>>,
+}
+
+/// Stands in for the disk when a source names another file.
+pub(crate) trait Neighbours: std::fmt::Debug + Send + Sync {
+    fn open(&self, name: &str) -> io::Result<Arc<Source>>;
 }
 
 /// A stretch of one line. Lines and columns count from 1, columns in characters.
@@ -64,12 +70,17 @@ impl Source {
             Capped { inner: &mut file, left: MAX_UNPACKED_BYTES }.read_to_end(&mut bytes)?;
             content = Some(bytes.into());
         }
-        Ok(Arc::new(Self { path, content }))
+        Ok(Arc::new(Self { path, content, neighbours: None }))
     }
 
     /// Content held in memory. Messages call it `name`, and files that it names are looked up beside `name`.
     pub fn from_memory(name: impl Into<PathBuf>, content: impl AsRef<[u8]>) -> Arc<Self> {
-        Arc::new(Self { path: name.into(), content: Some(content.as_ref().into()) })
+        Arc::new(Self { path: name.into(), content: Some(content.as_ref().into()), neighbours: None })
+    }
+
+    /// Content held in memory, whose named files come from `neighbours`.
+    pub(crate) fn among(path: PathBuf, content: Arc<[u8]>, neighbours: Box<dyn Neighbours>) -> Arc<Self> {
+        Arc::new(Self { path, content: Some(content), neighbours: Some(neighbours) })
     }
 
     /// The path as it was given.
@@ -79,6 +90,9 @@ impl Source {
 
     /// Opens a file that this one names. As in SimGrid, the working directory comes first, then this file's folder.
     pub fn open_named(&self, name: &str) -> io::Result<Arc<Self>> {
+        if let Some(neighbours) = &self.neighbours {
+            return neighbours.open(name);
+        }
         match fs::metadata(name) {
             Ok(found) if !found.is_dir() => Self::open(name),
             _ => Self::open(self.path.parent().unwrap_or(Path::new("")).join(name)),

@@ -5,6 +5,7 @@ mod compare;
 mod inputs;
 mod run;
 mod strategies;
+mod sweep;
 mod terminal;
 
 use std::ffi::OsString;
@@ -33,6 +34,7 @@ struct Cli {
 enum Command {
     Run(run::Args),
     Compare(compare::Args),
+    Sweep(sweep::Args),
     Check(check::Args),
     Strategies(strategies::Args),
     /// Print a script that completes gridloom's commands and options in a shell
@@ -58,6 +60,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
     match command {
         Command::Run(args) => run::execute(args),
         Command::Compare(args) => compare::execute(args),
+        Command::Sweep(args) => sweep::execute(args),
         Command::Check(args) => check::execute(args),
         Command::Strategies(args) => strategies::execute(args),
         Command::Completions { shell } => {
@@ -78,5 +81,9 @@ fn complain(error: &anyhow::Error) -> u8 {
         (_, Some(diagnostic)) => terminal::report(std::slice::from_ref(diagnostic)),
         _ => terminal::say(format_args!("error: {error:#}\n")),
     }
-    if matches!(error.downcast_ref(), Some(Error::Stuck(_))) { EXIT_STUCK } else { EXIT_BAD_INPUT }
+    if matches!(error.downcast_ref(), Some(Error::Stuck(_))) || error.is::<sweep::AllFailed>() {
+        EXIT_STUCK
+    } else {
+        EXIT_BAD_INPUT
+    }
 }

@@ -136,9 +136,14 @@ impl Diagnostic {
 
     /// A doubt that does not.
     pub fn warning(message: impl Into<String>) -> Self {
-        let mut warning = Self::error(message);
-        warning.0.severity = Severity::Warning;
-        warning
+        Self::error(message).demoted()
+    }
+
+    /// Makes it a warning.
+    #[must_use]
+    pub(crate) fn demoted(mut self) -> Self {
+        self.0.severity = Severity::Warning;
+        self
     }
 
     /// A file that cannot be opened or read.

@@ -177,7 +177,7 @@ impl Engine {
                 self.refit(affected, Kind::computes);
             }
             Target::Bandwidth(link) => {
-                self.network.varying_link(link).bandwidth = value;
+                self.network.varying_link(link).bandwidth = value * self.network.model().scale.of(link);
                 self.refit(affected, |_| true);
             }
             Target::Latency(link) => {

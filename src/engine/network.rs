@@ -163,7 +163,7 @@ impl Network {
         if id == self.platform.loopback() {
             Link { bandwidth: self.model.loopback_bandwidth, latency: self.model.loopback_latency, ..link }
         } else {
-            link
+            Link { bandwidth: link.bandwidth * self.model.scale.of(id), ..link }
         }
     }
 
@@ -281,6 +281,6 @@ impl Network {
             .filter_map(|end| self.platform.wifi_rate(id, end))
             .map(f64::recip)
             .reduce(|a, b| a + b);
-        air_time.map_or_else(|| self.link(id).bandwidth, f64::recip)
+        air_time.map_or_else(|| self.link(id).bandwidth, |time| self.model.scale.of(id) / time)
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{deployment, task_table, workflow, xml};
+use super::{deployment, experiment, task_table, workflow, xml};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::source::{Source, Span};
 use crate::workload::{Work, Workload};
@@ -19,10 +19,12 @@ pub enum FileKind {
     TaskTable,
     /// A graph of tasks.
     Workflow,
+    /// What a sweep is to run.
+    Experiment,
 }
 
 /// How the figures in a workload's file are to be understood.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct LoadOptions {
     /// For workflows.
     pub workflow: workflow::ReadOptions,
@@ -36,7 +38,9 @@ pub fn open(path: impl AsRef<Path>) -> Result<Arc<Source>, Diagnostic> {
 impl FileKind {
     /// Looks at the start of a file.
     pub fn of(source: &Arc<Source>) -> Result<Self, Diagnostic> {
-        if deployment::recognises(source) {
+        if experiment::recognises(source) {
+            Ok(Self::Experiment)
+        } else if deployment::recognises(source) {
             Ok(Self::Deployment)
         } else if workflow::recognises(source) {
             Ok(Self::Workflow)
@@ -56,6 +60,7 @@ impl FileKind {
             Self::Deployment => "deployment",
             Self::TaskTable => "task table",
             Self::Workflow => "workflow",
+            Self::Experiment => "sweep's experiment",
         }
     }
 
@@ -99,6 +104,11 @@ impl Workload {
         match FileKind::of(source)? {
             // A platform's file may hold its processes too.
             FileKind::Platform | FileKind::Deployment => wrap(deployment::read(source), Work::Deployment),
+            FileKind::Experiment => {
+                let error =
+                    Diagnostic::error(format!("`{}` is an experiment, not a workload", source.path().display()));
+                Err(error.help("`gridloom sweep` runs it").into())
+            }
             FileKind::TaskTable => wrap(task_table::read(source), Work::Tasks),
             FileKind::Workflow => wrap(workflow::read(source, &options.workflow), Work::Workflow),
         }

@@ -1,6 +1,7 @@
 //! Readers and writers of files.
 
 pub mod deployment;
+pub mod experiment;
 mod load;
 pub mod output;
 mod platform;

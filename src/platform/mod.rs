@@ -15,6 +15,7 @@ mod pattern;
 mod profile;
 mod resource;
 mod routing;
+mod scale;
 
 pub use self::cluster::{Dragonfly, FatTree, Topology, Torus};
 pub use self::compiled::{MAX_HOSTS, MAX_LINKS, Platform};
@@ -24,3 +25,4 @@ pub use self::model::{Factors, Model, ModelKind, ModelOptions, Overhead};
 pub use self::profile::{Binding, Law, Profile, Target};
 pub use self::resource::{Disk, Host, Link, Policy};
 pub use self::routing::{Connection, NoRoute, Route, Router};
+pub use self::scale::BandwidthScale;

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
+use super::BandwidthScale;
 use crate::diagnostic::Diagnostic;
 use crate::spec::{choose, parse_flag};
 use crate::units::Dimension;
@@ -146,6 +147,8 @@ pub struct Model {
     pub eager_threshold: f64,
     /// The sender of an MPI message of fewer bytes does not wait for it.
     pub detached_threshold: f64,
+    /// Multiplies the bandwidths that the platform declares.
+    pub scale: BandwidthScale,
 }
 
 /// Size thresholds with their latency and bandwidth factors, as SimGrid calibrated them.
@@ -189,6 +192,7 @@ impl From<ModelKind> for Model {
             isend_overhead: Overhead::default(),
             eager_threshold: 0.0,
             detached_threshold: 65536.0,
+            scale: BandwidthScale::default(),
         }
     }
 }
@@ -247,6 +251,8 @@ const FIXED_MODELS: [(&str, &[&str]); 5] = [
 pub struct ModelOptions {
     /// The network model, if one was chosen.
     pub kind: Option<ModelKind>,
+    /// Multiplies the bandwidths that the platform declares. A file cannot set it.
+    pub scale: BandwidthScale,
     /// Rows of `SETTERS`, with values that they have accepted.
     values: Vec<(usize, String)>,
 }
@@ -283,12 +289,13 @@ impl ModelOptions {
     /// These options with `stronger` laid over them.
     #[must_use]
     pub fn overridden_by(&self, stronger: &Self) -> Self {
-        Self { kind: stronger.kind.or(self.kind), values: [self.values.as_slice(), &stronger.values].concat() }
+        let values = [self.values.as_slice(), &stronger.values].concat();
+        Self { kind: stronger.kind.or(self.kind), scale: stronger.scale.clone(), values }
     }
 
     /// The model that the options describe, starting from `default` if they choose none.
     pub fn resolve(&self, default: ModelKind) -> Model {
-        let mut model = Model::from(self.kind.unwrap_or(default));
+        let mut model = Model { scale: self.scale.clone(), ..Model::from(self.kind.unwrap_or(default)) };
         for (row, value) in &self.values {
             let (key, set) = SETTERS[*row];
             if model.kind == ModelKind::Smpi || ![SMPI_LATENCY_KEY, SMPI_BANDWIDTH_KEY].contains(&key) {

@@ -6,6 +6,7 @@ mod grid;
 pub mod outcome;
 mod page;
 mod svg;
+pub mod sweep;
 
 pub use self::grid::{Grid, write_csv};
 pub use self::page::Page;

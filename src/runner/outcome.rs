@@ -7,7 +7,8 @@ use crate::diagnostic::Diagnostic;
 use crate::units::{Dimension, grouped, significant};
 
 /// What a number in a result measures, which decides how it is shown to people.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Measure {
     /// Seconds.
     Time,

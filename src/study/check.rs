@@ -6,7 +6,9 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use serde_json::{Value, json};
 
+use super::sweep::Plan;
 use crate::diagnostic::{Diagnostic, Error, Severity};
+use crate::format::experiment::Experiment;
 use crate::format::{self, FileKind, LoadOptions};
 use crate::platform::Platform;
 use crate::runner::{self, Options};
@@ -48,6 +50,7 @@ impl Checker {
             let opened = format::open(path).and_then(|source| Ok((FileKind::of(&source)?, source)));
             match findings.keep(opened.map_err(Error::from)) {
                 Some((FileKind::Platform, source)) => platform = findings.check_platform(&source),
+                Some((FileKind::Experiment, source)) => findings.check_experiment(&source),
                 Some((_, source)) => self.check_workload(&source, platform.as_ref(), &mut findings),
                 None => {}
             }
@@ -104,6 +107,13 @@ impl Findings {
         let summary = format!("{}, {}", counted(hosts, "host"), counted(links, "link"));
         self.add_file(source, "platform", &summary, json!({ "hosts": hosts, "links": links }));
         Some(Arc::new(platform))
+    }
+
+    fn check_experiment(&mut self, source: &Arc<Source>) {
+        if let Some(plan) = self.keep(Experiment::read(source).and_then(|experiment| Plan::new(experiment, &[]))) {
+            self.diagnostics.extend_from_slice(plan.warnings());
+            self.add_file(source, "experiment", &counted(plan.runs() as usize, "run"), json!({ "runs": plan.runs() }));
+        }
     }
 
     fn add_file(&mut self, source: &Source, kind: &'static str, summary: &str, figures: Value) {

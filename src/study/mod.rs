@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod statistics;
+pub mod sweep;
 
 pub use self::check::{Checker, Findings};
 pub use self::compare::{Comparison, Contest, Lead, Ranked, Summary, compare};

@@ -16,6 +16,10 @@ pub struct Estimate {
 impl Estimate {
     /// From independent runs, by Student's t.
     pub fn of(values: impl IntoIterator<Item = Option<f64>>) -> Self {
+        Self::with_quantile(values, quantile_975)
+    }
+
+    fn with_quantile(values: impl IntoIterator<Item = Option<f64>>, quantile_975: impl Fn(f64) -> f64) -> Self {
         let Some(values) = values.into_iter().collect::<Option<Vec<f64>>>().filter(|values| !values.is_empty()) else {
             return Self::default();
         };
@@ -32,6 +36,20 @@ impl Estimate {
     /// Half the width of the interval.
     pub fn half_width(&self) -> Option<f64> {
         Some((self.high? - self.low?) / 2.0)
+    }
+}
+
+/// For many estimates from the same number of runs, since Student's quantile costs more than all the rest.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Estimator(f64);
+
+impl Estimator {
+    pub fn new(runs: usize) -> Self {
+        Self(quantile_975(runs as f64 - 1.0))
+    }
+
+    pub fn of(self, values: impl IntoIterator<Item = Option<f64>>) -> Estimate {
+        Estimate::with_quantile(values, |_| self.0)
     }
 }
 

@@ -66,7 +66,8 @@ impl Survey {
         let mut peaks = FxHashMap::default();
         for binding in varying {
             let peak: &mut f64 = peaks.entry(binding.target).or_default();
-            *peak = peak.max(highest(&binding.profile));
+            let scale = if let Target::Bandwidth(link) = binding.target { network.model().scale.of(link) } else { 1.0 };
+            *peak = peak.max(scale * highest(&binding.profile));
         }
         (!peaks.is_empty() || factors != mean_factors(network, mean))
             .then(|| Surveyor::new(network, factors, peaks).survey(team))

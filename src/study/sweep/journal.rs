@@ -1,0 +1,65 @@
+//! The files to which finished runs are added. Each has one writer, so they need no locks, also on a network's disk.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use super::Rows;
+
+const EXTENSION: &str = "jsonl";
+
+/// Its file appears with the first row.
+pub struct Journal {
+    folder: PathBuf,
+    file: Option<File>,
+    lines_written: usize,
+    buffer: Vec<u8>,
+}
+
+/// The journals in a folder, which need not exist.
+pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
+    let entries = match fs::read_dir(folder) {
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        entries => entries?,
+    };
+    let mut paths = entries.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+    paths.sort();
+    Ok(paths)
+}
+
+impl Journal {
+    pub fn new(folder: PathBuf) -> Self {
+        Self { folder, file: None, lines_written: 0, buffer: Vec::new() }
+    }
+
+    /// Hands the system those of the rows that are new since the last call. They then outlive this process.
+    pub fn catch_up(&mut self, rows: &Rows) -> io::Result<()> {
+        self.buffer.clear();
+        rows.write(self.lines_written, &mut self.buffer);
+        self.lines_written = rows.lines.len();
+        let file = match &mut self.file {
+            Some(file) => file,
+            none => none.insert(create(&self.folder, rows)?),
+        };
+        file.write_all(&self.buffer)
+    }
+
+    /// Waits until they are on the disk, which is when a network's disk tells that it is full.
+    pub fn close(self) -> io::Result<()> {
+        self.file.map_or(Ok(()), |file| file.sync_data())
+    }
+}
+
+/// The file is named for its first run, which two writers rarely share.
+fn create(folder: &Path, rows: &Rows) -> io::Result<File> {
+    fs::create_dir_all(folder)?;
+    let first = rows.lines.iter().find_map(|line| line.run()).unwrap_or_default();
+    let mut attempt = 0u64;
+    loop {
+        match File::create_new(folder.join(format!("{first}-{attempt}.{EXTENSION}"))) {
+            Err(cause) if cause.kind() == io::ErrorKind::AlreadyExists => attempt += 1,
+            created => return created,
+        }
+    }
+}
