@@ -4,7 +4,7 @@ pub mod deployment;
 pub mod experiment;
 mod load;
 pub mod output;
-mod platform;
+pub mod platform;
 pub(crate) mod table;
 pub mod task_table;
 pub mod workflow;

@@ -3,6 +3,7 @@
 //! Nothing is allocated per element. A DOCTYPE is passed over, and only XML's own five entities exist.
 
 mod element;
+mod writer;
 
 use std::io::{self, BufRead};
 use std::sync::Arc;
@@ -11,6 +12,7 @@ use quick_xml::encoding::DecodingReader;
 use quick_xml::events::Event as Token;
 
 pub use self::element::{Attribute, Element};
+pub(crate) use self::writer::{Tag, XmlWriter, property_tags};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{Source, Span};
 

@@ -10,6 +10,7 @@ mod routes;
 mod structure;
 mod traces;
 mod values;
+mod write;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -18,6 +19,7 @@ use self::dialect::Generation;
 use self::legacy::Legacy;
 use self::structure::Scope;
 use self::traces::Traces;
+pub use self::write::Written;
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::xml::{Attribute, Element};
 use crate::platform::description::{Position, Step};

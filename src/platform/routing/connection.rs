@@ -19,6 +19,8 @@ pub struct Connection<'a> {
     pub links: Vec<LinkId>,
     /// Whether it also serves the way back.
     pub symmetrical: bool,
+    /// The links of the way back, if it serves that too.
+    pub way_back: Option<Vec<LinkId>>,
     /// Whether it replaces the route that the zones would find.
     pub bypass: bool,
     /// Where it is declared.
@@ -37,14 +39,19 @@ impl Platform {
             let ways = [([from, to], forwards), ([to, from], forwards.backwards())];
             let mut in_force = ways.into_iter().filter(|(ends, key)| holds(*ends, *key));
             let (ends, key) = in_force.next()?;
-            let mut links = Vec::new();
-            self.append_steps(steps, key, &mut links);
+            let links_of = |key| {
+                let mut links = Vec::new();
+                self.append_steps(steps.clone(), key, &mut links);
+                links
+            };
+            let way_back = in_force.next().map(|(_, key)| links_of(key));
             Some(Connection {
                 ends: ends.map(|end| self.point_name(end)),
                 members: ends.map(|end| self.member_at(end)),
                 gateways: self.gateways(&route, key).map(|gateway| self.point_name(gateway)),
-                links,
-                symmetrical: in_force.next().is_some(),
+                links: links_of(key),
+                symmetrical: way_back.is_some(),
+                way_back,
                 bypass: route.bypass,
                 at: route.at,
             })
