@@ -108,7 +108,7 @@ impl Cluster {
     pub fn link_name(&self, link: LinkId) -> String {
         let (name, index) = (&self.name, link.index());
         if index >= self.first_loopback {
-            return format!("{name}_link_{}_loopback", self.label(index - self.first_loopback));
+            return format!("{name}_link_{}_loopback", self.figures.radical.number(index - self.first_loopback));
         } else if index >= self.first_limiter {
             return format!("{name}_link_{}_limiter", self.label(index - self.first_limiter));
         } else if index >= self.backbone {
@@ -147,8 +147,9 @@ impl Cluster {
             Topology::Torus(torus) => torus.cables_of(index),
             Topology::FatTree(_) | Topology::Dragonfly(_) => one(index.checked_sub(self.earlier.cables)),
         };
-        let of_node = node.into_iter().flat_map(|node| [self.first_limiter + node, self.first_loopback + node]);
-        cables.flat_map(|cable| [self.up(cable).index(), self.down(cable).index()]).chain(of_node).collect()
+        let limiter = node.map(|node| self.first_limiter + node);
+        let loopback = self.figures.radical.rank(number).map(|rank| self.first_loopback + rank);
+        cables.flat_map(|cable| [self.up(cable).index(), self.down(cable).index()]).chain(limiter).chain(loopback).collect()
     }
 
     /// Appends the links between two ranks. In a flat cluster, the rank after the last host's is the router.
