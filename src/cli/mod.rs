@@ -2,6 +2,7 @@
 
 mod check;
 mod compare;
+mod convert;
 mod inputs;
 mod run;
 mod strategies;
@@ -37,6 +38,7 @@ enum Command {
     Sweep(sweep::Args),
     Check(check::Args),
     Strategies(strategies::Args),
+    Convert(convert::Args),
     /// Print a script that completes gridloom's commands and options in a shell
     #[command(after_help = "Example:\n  gridloom completions bash")]
     Completions {
@@ -63,6 +65,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Sweep(args) => sweep::execute(args),
         Command::Check(args) => check::execute(args),
         Command::Strategies(args) => strategies::execute(args),
+        Command::Convert(args) => convert::execute(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gridloom", &mut script);

@@ -58,8 +58,9 @@ pub struct Wattage {
 impl Wattage {
     /// That of a host, if it states one.
     pub fn of(platform: &Platform, id: HostId) -> Result<Option<Self>, Diagnostic> {
-        Self::read(platform.host(id))
-            .map_err(|error| error.within(format_args!("the wattage of `{}`", platform.host_name(id))))
+        Self::read(platform.host(id)).map_err(|error| {
+            platform.at_host(error.within(format_args!("the wattage of `{}`", platform.host_name(id))), id)
+        })
     }
 
     fn read(host: &Host) -> Result<Option<Self>, Diagnostic> {

@@ -23,7 +23,9 @@ impl Accounts {
             accounts.wattages.extend(Wattage::of(platform, host)?.map(|wattage| (host, wattage)));
             if let Some(price) = platform.host(host).property("price") {
                 let context = |error| {
-                    Diagnostic::from(error).within(format_args!("the `price` of `{}`", platform.host_name(host)))
+                    let error =
+                        Diagnostic::from(error).within(format_args!("the `price` of `{}`", platform.host_name(host)));
+                    platform.at_host(error, host)
                 };
                 accounts.prices.push((host, Dimension::Number.parse(price).map_err(context)?));
             }

@@ -103,7 +103,9 @@ impl Findings {
     fn check_platform(&mut self, source: &Arc<Source>) -> Option<Arc<Platform>> {
         let platform = self.keep(Platform::read(source))?;
         self.diagnostics.extend_from_slice(platform.warnings());
-        let (hosts, links) = (platform.host_count(), platform.link_count());
+        self.diagnostics.extend(platform.lint());
+        // The default loopback is not one of the file's links.
+        let (hosts, links) = (platform.host_count(), platform.link_count() - 1);
         let summary = format!("{}, {}", counted(hosts, "host"), counted(links, "link"));
         self.add_file(source, "platform", &summary, json!({ "hosts": hosts, "links": links }));
         Some(Arc::new(platform))

@@ -19,7 +19,7 @@ use self::dialect::Generation;
 use self::legacy::Legacy;
 use self::structure::Scope;
 use self::traces::Traces;
-pub use self::write::Written;
+pub use self::write::{Conversion, Written};
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::xml::{Attribute, Element};
 use crate::platform::description::{Position, Step};
@@ -115,6 +115,7 @@ impl Reader {
             }
             (None, _) => {}
         }
+        description.has_actors = self.first_actor.is_some();
         description.remarks = std::mem::take(&mut self.remarks).finish().unwrap_or_default();
         Ok(())
     }

@@ -156,7 +156,18 @@ impl Reader {
                     .help("put everything inside `<zone id=\"world\" routing=\"Full\">`")
             });
         }
+        if matches!(tag, Tag::Zone | Tag::Cluster) && self.is_modern() && self.has_only_links(scope) {
+            self.diagnostics.push_folded("order", || {
+                let warning =
+                    element.warning(format!("SimGrid refuses a zone's first <{}> after links", element.name()));
+                warning.help("put the links after it")
+            });
+        }
         scope.stage = scope.stage.max(stage);
+    }
+
+    fn has_only_links(&self, scope: &Scope) -> bool {
+        scope.stage == Stage::Resources && self.description.zone(scope.zone).members.is_empty()
     }
 
     fn root(&mut self, xml: &mut XmlReader, scope: &mut Scope) -> Fatal {

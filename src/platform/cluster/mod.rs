@@ -149,7 +149,11 @@ impl Cluster {
         };
         let limiter = node.map(|node| self.first_limiter + node);
         let loopback = self.figures.radical.rank(number).map(|rank| self.first_loopback + rank);
-        cables.flat_map(|cable| [self.up(cable).index(), self.down(cable).index()]).chain(limiter).chain(loopback).collect()
+        cables
+            .flat_map(|cable| [self.up(cable).index(), self.down(cable).index()])
+            .chain(limiter)
+            .chain(loopback)
+            .collect()
     }
 
     /// Appends the links between two ranks. In a flat cluster, the rank after the last host's is the router.

@@ -49,6 +49,8 @@ pub struct Description {
     pub disks: Vec<DiskDecl>,
     /// The profiles in use, in the order in which SimGrid creates them.
     pub profiles: Vec<ProfileDecl>,
+    /// Whether the file holds a deployment too.
+    pub has_actors: bool,
     /// Warnings of the reader that are worth a check, but not every run.
     pub remarks: Vec<Diagnostic>,
 }
@@ -276,6 +278,7 @@ impl Default for Description {
             links: Vec::new(),
             disks: Vec::new(),
             profiles: Vec::new(),
+            has_actors: false,
             remarks: Vec::new(),
         }
     }

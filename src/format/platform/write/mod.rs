@@ -1,16 +1,21 @@
 //! Writes a platform as version 4.1, in the order and the nesting that SimGrid demands.
 
+mod actors;
 mod profiles;
 mod resources;
 mod zones;
 
 use std::io::{self, Write};
+use std::sync::Arc;
 
+use self::actors::Actor;
 use self::profiles::Profiles;
-use crate::diagnostic::{Diagnostic, Diagnostics};
+use crate::diagnostic::{Diagnostic, Diagnostics, Error};
+use crate::format::deployment;
 use crate::format::xml::{Tag, XmlWriter, property_tags};
 use crate::platform::description::{Member, Position, Routing};
 use crate::platform::{ModelKind, ModelOptions, Platform, ZoneId};
+use crate::source::Source;
 
 /// Options that today's SimGrid refuses, and that change nothing here.
 const REMOVED_OPTIONS: [&str; 6] = [
@@ -35,29 +40,54 @@ struct Writer<'a> {
     platform: &'a Platform,
     xml: XmlWriter<'a>,
     profiles: Profiles,
-    /// By zone: the links to declare there, each with whether an inner zone uses it.
-    links: Vec<Vec<(usize, bool)>>,
+    /// By zone: the links to declare there.
+    links: Vec<Vec<usize>>,
     warnings: Diagnostics,
 }
 
-impl Platform {
-    /// Writes clean XML of version 4.1 that SimGrid loads, and that gives the same times.
+/// A platform, a deployment, or both in one file, ready to be written as version 4.1.
+pub struct Conversion {
+    platform: Option<Platform>,
+    actors: Vec<Actor>,
+    warnings: Vec<Diagnostic>,
+}
+
+impl Conversion {
+    /// Reads a file of any generation.
+    pub fn read(source: &Arc<Source>) -> Result<Self, Error> {
+        let platform = (!deployment::recognises(source)).then(|| Platform::read(source)).transpose()?;
+        let mut diagnostics = Diagnostics::default();
+        diagnostics.extend(platform.iter().flat_map(Platform::warnings).cloned());
+        let mut actors = Vec::new();
+        if platform.as_ref().is_none_or(|platform| platform.description().has_actors) {
+            diagnostics.extend(deployment::read(source)?.1);
+            actors = actors::read(source, &mut diagnostics)?;
+        }
+        Ok(Self { platform, actors, warnings: diagnostics.finish()? })
+    }
+
+    /// What was doubtful in the file, or read leniently.
+    pub fn warnings(&self) -> &[Diagnostic] {
+        &self.warnings
+    }
+
+    /// Writes clean XML that SimGrid loads, and that gives the same times.
     ///
     /// Profiles that were files become files again if there is a `stem` to begin their names, and otherwise traces.
-    pub fn write_xml(&self, out: &mut dyn Write, stem: Option<&str>) -> io::Result<Written> {
-        let mut warnings = Diagnostics::default();
-        let mut writer = Writer {
-            platform: self,
-            xml: XmlWriter::begin(out)?,
-            profiles: Profiles::new(self, stem, &mut warnings),
-            links: zones::link_homes(self),
-            warnings,
-        };
-        writer.config()?;
-        writer.root()?;
-        writer.traces()?;
-        writer.xml.close()?;
-        Ok(Written { files: writer.profiles.files, warnings: writer.warnings.finish().unwrap_or_default() })
+    pub fn write(self, out: &mut dyn Write, stem: Option<&str>) -> io::Result<Written> {
+        let (mut xml, mut written) = (XmlWriter::begin(out)?, Written::default());
+        if let Some(platform) = &self.platform {
+            let mut warnings = Diagnostics::default();
+            let profiles = Profiles::new(platform, stem, &mut warnings);
+            let mut writer = Writer { platform, xml, profiles, links: zones::link_homes(platform), warnings };
+            writer.config()?;
+            writer.root()?;
+            writer.traces()?;
+            written = Written { files: writer.profiles.files, warnings: writer.warnings.finish().unwrap_or_default() };
+            xml = writer.xml;
+        }
+        self.actors.into_iter().try_for_each(|(tag, children)| xml.element(tag, children))?;
+        xml.close().map(|()| written)
     }
 }
 
@@ -68,7 +98,7 @@ impl Writer<'_> {
 
     fn config(&mut self) -> io::Result<()> {
         let mut settings: Vec<(String, String)> = Vec::new();
-        for (key, value, _) in &self.platform.description().config {
+        for (key, value, at) in &self.platform.description().config {
             let key = key.trim().replace('_', "-");
             let is_spelling =
                 |current: &&str| [key.clone(), format!("{key}h")].iter().any(|old| old.eq_ignore_ascii_case(current));
@@ -79,6 +109,10 @@ impl Writer<'_> {
                 Some(kind) => kind.to_string().to_uppercase(),
                 None => value.trim().to_owned(),
             };
+            if key.starts_with("smpi/o") {
+                let message = format!("SimGrid knows `{key}` only in programs that smpirun starts");
+                self.warn("smpi option", *at, &message, "remove it for any other program");
+            }
             settings.retain(|(earlier, _)| earlier != key);
             if !REMOVED_OPTIONS.contains(&key) {
                 settings.push((key.to_owned(), value));

@@ -1,33 +1,38 @@
 //! Zones and their routes.
 
+use std::cmp::Reverse;
 use std::io;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Writer;
 use crate::format::xml::{Tag, property_tags};
-use crate::platform::description::{HostLinkDecl, Member, Routing, ZoneDecl};
+use crate::platform::description::{HostLinkDecl, Member, Position, Routing, ZoneDecl};
 use crate::platform::{Connection, LinkId, Name, Platform, ZoneId};
 
-/// By zone: the links to declare there, each with whether it must precede the inner zones.
+/// By zone: the links to declare there.
 ///
-/// SimGrid wants a link declared before its use, so one that other zones use moves out to a zone that holds them all.
-pub(super) fn link_homes(platform: &Platform) -> Vec<Vec<(usize, bool)>> {
+/// SimGrid wants a link declared before its use, and a zone's routes come at its end. So a link goes to the zone that
+/// ends first, of its own and those that use it.
+pub(super) fn link_homes(platform: &Platform) -> Vec<Vec<usize>> {
     let description = platform.description();
-    let mut homes: Vec<(ZoneId, bool)> = description.links.iter().map(|link| (link.zone, false)).collect();
-    platform.visit_link_users(|link, mut user| {
-        let (declared, (home, comes_first)) = (&description.links[link], &mut homes[link]);
+    // Zones are numbered as they begin, so the last zone within each is known once those after it have been seen.
+    let mut last_within: Vec<ZoneId> = platform.zones().collect();
+    for zone in (0..last_within.len()).rev() {
+        let parent = description.zones[zone].parent.index();
+        last_within[parent] = last_within[parent].max(last_within[zone]);
+    }
+    let end = |zone: ZoneId| (last_within[zone.index()], Reverse(zone));
+    let mut homes: Vec<ZoneId> = description.links.iter().map(|link| link.zone).collect();
+    platform.visit_link_users(|link, user| {
+        let declared = &description.links[link];
         let is_bound = !declared.rates.is_empty() || description.zone(declared.zone).backbone == Some(declared.name);
-        // A zone's id is above those of the zones around it.
-        while user != *home && !is_bound {
-            let deeper = if user > *home { &mut user } else { &mut *home };
-            (*deeper, *comes_first) = (description.zone(*deeper).parent, true);
+        if !is_bound && end(user) < end(homes[link]) {
+            homes[link] = user;
         }
     });
     let mut links = vec![Vec::new(); description.zones.len()];
-    for (link, (home, comes_first)) in homes.into_iter().enumerate() {
-        links[home.index()].push((link, comes_first));
-    }
+    homes.into_iter().enumerate().for_each(|(link, home)| links[home.index()].push(link));
     links
 }
 
@@ -95,19 +100,19 @@ impl Writer<'_> {
         if declared.routing == Routing::Vivaldi {
             // SimGrid heeds no <host_link> here; <peer> is the only way to give a host links.
             arms.extend(declared.host_links.iter().map(|arm| (arm.host, *arm)));
-            let private: rustc_hash::FxHashSet<Name> = arms.values().flat_map(|arm| [arm.up, arm.down]).collect();
-            links.retain(|(link, _)| !private.contains(&description.links[*link].name));
+            let private: FxHashSet<Name> = arms.values().flat_map(|arm| [arm.up, arm.down]).collect();
+            links.retain(|link| !private.contains(&description.links[*link].name));
         }
-        let place = |&(link, comes_first): &(usize, bool)| {
-            let at = description.links[link].at;
-            (!comes_first && inner_routes.is_none()).then_some((at.file, at.span))
+        // Among zones, SimGrid refuses a link that comes first.
+        let precedes = |link: usize, at: Position| {
+            let own = description.links[link].at;
+            inner_routes.is_none() && (own.file, own.span) < (at.file, at.span)
         };
-        links.sort_by_key(place);
-        let mut links = links.iter().peekable();
+        let mut links = links.into_iter().peekable();
         for &member in &declared.members {
             let (name, at) = description.declaration(member);
-            while let Some((link, _)) = links.next_if(|link| place(link) < Some((at.file, at.span))) {
-                self.link(*link)?;
+            while let Some(link) = links.next_if(|link| precedes(*link, at)) {
+                self.link(link)?;
             }
             match (member, inner_routes, arms.get(&name)) {
                 (Member::Host(host), _, Some(arm)) => self.peer(host, arm)?,
@@ -115,7 +120,7 @@ impl Writer<'_> {
                 _ => self.member(member)?,
             }
         }
-        links.try_for_each(|(link, _)| self.link(*link))?;
+        links.try_for_each(|link| self.link(link))?;
         Ok(if arms.is_empty() { declared.host_links.clone() } else { Vec::new() })
     }
 
