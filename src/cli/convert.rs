@@ -4,14 +4,15 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::inputs::WorkflowArgs;
 use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::format::output::write_file;
 use crate::format::platform::Conversion;
-use crate::format::workflow::{self, ReadOptions};
+use crate::format::workflow;
 use crate::format::{self, FileKind};
+use crate::random::Seed;
 use crate::source::Source;
-use crate::units::Dimension;
 use crate::workload::workflow::REFERENCE_SPEED;
 
 /// Rewrite a platform or deployment as clean XML 4.1 that SimGrid loads, or a workflow in another format
@@ -26,9 +27,8 @@ pub struct Args {
     /// The file to write, in place of standard output. A platform's profiles are written beside it
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
-    /// The speed at which a workflow's seconds and flops convert [default: 4.2Gf]
-    #[arg(long, value_name = "SPEED")]
-    reference_speed: Option<String>,
+    #[command(flatten)]
+    workflow: WorkflowArgs,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -59,12 +59,11 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
             return Err(error.help(help).into());
         }
     };
-    let reference_speed = args.reference_speed.as_deref().map(|text| Dimension::Speed.parse(text)).transpose();
-    let reference_speed = reference_speed.map_err(|error| Diagnostic::from(error).within("`--reference-speed`"))?;
-    let (graph, mut warnings) = workflow::read(&source, &ReadOptions { reference_speed, ..ReadOptions::default() })?;
+    let options = args.workflow.options(Seed::default())?;
+    let (graph, mut warnings) = workflow::read(&source, &options)?;
     warnings.extend(workflow::losses(&graph, target));
     terminal::report(&warnings);
-    let speed = reference_speed.unwrap_or(REFERENCE_SPEED);
+    let speed = options.reference_speed.unwrap_or(REFERENCE_SPEED);
     terminal::print_to(args.output.as_deref(), |out| workflow::write(&graph, target, speed, out))
 }
 

@@ -184,7 +184,7 @@ impl Platform {
 
     fn lint_unused_links(&self, found: &mut Diagnostics) {
         let mut used = vec![false; self.description.links.len()];
-        self.visit_link_users(|link, _| used[link] = true);
+        self.zones().flat_map(|zone| self.links_used_in(zone)).for_each(|link| used[link] = true);
         for (declared, _) in
             self.description.links.iter().zip(used).filter(|(link, used)| !used && link.link.policy != Policy::Wifi)
         {
@@ -195,19 +195,13 @@ impl Platform {
         }
     }
 
-    /// Calls `visit` with an index into the description's links and a zone, for each use of that link in that zone.
-    pub(crate) fn visit_link_users(&self, mut visit: impl FnMut(usize, ZoneId)) {
-        for zone in self.zones() {
-            let declared = self.description.zone(zone);
-            let steps = declared.routes.iter().flat_map(|(_, steps)| steps).map(|step| step.link);
-            let arms = declared.host_links.iter().flat_map(|arm| [arm.up, arm.down]);
-            for wire in steps.chain(arms).chain(declared.backbone).filter_map(|name| self.wires[name.index()]) {
-                [wire.up, wire.down]
-                    .iter()
-                    .filter_map(|link| self.declaration_of(*link))
-                    .for_each(|link| visit(link, zone));
-            }
-        }
+    /// An index into the description's links for each use that a zone makes of one.
+    pub(crate) fn links_used_in(&self, zone: ZoneId) -> impl Iterator<Item = usize> {
+        let declared = self.description.zone(zone);
+        let steps = declared.routes.iter().flat_map(|(_, steps)| steps).map(|step| step.link);
+        let arms = declared.host_links.iter().flat_map(|arm| [arm.up, arm.down]);
+        let wires = steps.chain(arms).chain(declared.backbone).filter_map(|name| self.wires[name.index()]);
+        wires.flat_map(|wire| [wire.up, wire.down]).filter_map(|link| self.declaration_of(link))
     }
 
     fn lint_properties(&self, found: &mut Diagnostics) {

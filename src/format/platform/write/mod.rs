@@ -40,8 +40,10 @@ struct Writer<'a> {
     platform: &'a Platform,
     xml: XmlWriter<'a>,
     profiles: Profiles,
-    /// By zone: the links to declare there.
+    /// By zone: the links that it declares.
     links: Vec<Vec<usize>>,
+    /// By link.
+    is_written: Vec<bool>,
     warnings: Diagnostics,
 }
 
@@ -77,9 +79,7 @@ impl Conversion {
     pub fn write(self, out: &mut dyn Write, stem: Option<&str>) -> io::Result<Written> {
         let (mut xml, mut written) = (XmlWriter::begin(out)?, Written::default());
         if let Some(platform) = &self.platform {
-            let mut warnings = Diagnostics::default();
-            let profiles = Profiles::new(platform, stem, &mut warnings);
-            let mut writer = Writer { platform, xml, profiles, links: zones::link_homes(platform), warnings };
+            let mut writer = Writer::new(platform, xml, stem);
             writer.config()?;
             writer.root()?;
             writer.traces()?;
@@ -91,7 +91,16 @@ impl Conversion {
     }
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(platform: &'a Platform, xml: XmlWriter<'a>, stem: Option<&str>) -> Self {
+        let (description, mut warnings) = (platform.description(), Diagnostics::default());
+        let mut links = vec![Vec::new(); description.zones.len()];
+        description.links.iter().enumerate().for_each(|(index, link)| links[link.zone.index()].push(index));
+        let (profiles, is_written) =
+            (Profiles::new(platform, stem, &mut warnings), vec![false; description.links.len()]);
+        Self { platform, xml, profiles, links, is_written, warnings }
+    }
+
     fn warn(&mut self, kind: &'static str, at: Position, message: &str, help: &str) {
         self.warnings.push_folded(kind, || self.platform.description().warning(at, message).help(help));
     }

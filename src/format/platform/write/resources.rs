@@ -83,7 +83,11 @@ impl Writer<'_> {
         self.xml.element(self.profiles.attach_to_host(tag, name, id), [])
     }
 
+    /// Does nothing the second time.
     pub(super) fn link(&mut self, index: usize) -> io::Result<()> {
+        if std::mem::replace(&mut self.is_written[index], true) {
+            return Ok(());
+        }
         let description = self.platform.description();
         let declared = &description.links[index];
         let name = &description.link_names[declared.name];

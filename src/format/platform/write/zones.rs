@@ -1,6 +1,5 @@
 //! Zones and their routes.
 
-use std::cmp::Reverse;
 use std::io;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -9,32 +8,6 @@ use super::Writer;
 use crate::format::xml::{Tag, property_tags};
 use crate::platform::description::{HostLinkDecl, Member, Position, Routing, ZoneDecl};
 use crate::platform::{Connection, LinkId, Name, Platform, ZoneId};
-
-/// By zone: the links to declare there.
-///
-/// SimGrid wants a link declared before its use, and a zone's routes come at its end. So a link goes to the zone that
-/// ends first, of its own and those that use it.
-pub(super) fn link_homes(platform: &Platform) -> Vec<Vec<usize>> {
-    let description = platform.description();
-    // Zones are numbered as they begin, so the last zone within each is known once those after it have been seen.
-    let mut last_within: Vec<ZoneId> = platform.zones().collect();
-    for zone in (0..last_within.len()).rev() {
-        let parent = description.zones[zone].parent.index();
-        last_within[parent] = last_within[parent].max(last_within[zone]);
-    }
-    let end = |zone: ZoneId| (last_within[zone.index()], Reverse(zone));
-    let mut homes: Vec<ZoneId> = description.links.iter().map(|link| link.zone).collect();
-    platform.visit_link_users(|link, user| {
-        let declared = &description.links[link];
-        let is_bound = !declared.rates.is_empty() || description.zone(declared.zone).backbone == Some(declared.name);
-        if !is_bound && end(user) < end(homes[link]) {
-            homes[link] = user;
-        }
-    });
-    let mut links = vec![Vec::new(); description.zones.len()];
-    homes.into_iter().enumerate().for_each(|(link, home)| links[home.index()].push(link));
-    links
-}
 
 fn is_zone(member: Member) -> bool {
     matches!(member, Member::Zone(_))
@@ -56,6 +29,7 @@ impl Writer<'_> {
         let is_inner = |route: &Connection<'_>| has_zones && !route.bypass && route.members[0] == route.members[1];
         let inner_routes = has_zones.then(|| self.platform.connections(zone).filter(is_inner).collect::<Vec<_>>());
         let arms = self.resources(zone, inner_routes.as_deref())?;
+        self.links_needed(self.platform.links_used_in(zone))?;
         for arm in arms {
             let description = self.platform.description();
             let half = |link: Name, ending| {
@@ -95,13 +69,15 @@ impl Writer<'_> {
     fn resources(&mut self, zone: ZoneId, inner_routes: Option<&[Connection<'_>]>) -> io::Result<Vec<HostLinkDecl>> {
         let description = self.platform.description();
         let declared = description.zone(zone);
-        let mut links = std::mem::take(&mut self.links[zone.index()]);
+        let links = std::mem::take(&mut self.links[zone.index()]);
         let mut arms: FxHashMap<Name, HostLinkDecl> = FxHashMap::default();
         if declared.routing == Routing::Vivaldi {
             // SimGrid heeds no <host_link> here; <peer> is the only way to give a host links.
             arms.extend(declared.host_links.iter().map(|arm| (arm.host, *arm)));
             let private: FxHashSet<Name> = arms.values().flat_map(|arm| [arm.up, arm.down]).collect();
-            links.retain(|link| !private.contains(&description.links[*link].name));
+            for link in links.iter().filter(|link| private.contains(&description.links[**link].name)) {
+                self.is_written[*link] = true;
+            }
         }
         // Among zones, SimGrid refuses a link that comes first.
         let precedes = |link: usize, at: Position| {
@@ -124,6 +100,16 @@ impl Writer<'_> {
         Ok(if arms.is_empty() { declared.host_links.clone() } else { Vec::new() })
     }
 
+    /// SimGrid wants a link declared before its use, so one that is still to come moves here, if it can.
+    fn links_needed(&mut self, links: impl Iterator<Item = usize>) -> io::Result<()> {
+        let description = self.platform.description();
+        let can_move = |link: &usize| {
+            let declared = &description.links[*link];
+            declared.rates.is_empty() && description.zone(declared.zone).backbone != Some(declared.name)
+        };
+        links.filter(can_move).try_for_each(|link| self.link(link))
+    }
+
     fn member(&mut self, member: Member) -> io::Result<()> {
         match member {
             Member::Host(index) => self.host(index),
@@ -135,8 +121,10 @@ impl Writer<'_> {
     fn wrapped(&mut self, member: Member, inner_routes: &[Connection<'_>]) -> io::Result<()> {
         self.xml.open(Tag::new("zone").with("id", self.zone_around(member)).with("routing", "Full"))?;
         self.member(member)?;
-        let mut own = inner_routes.iter().filter(|route| route.members[0] == Some(member));
-        own.try_for_each(|route| self.route(route, false))?;
+        for route in inner_routes.iter().filter(|route| route.members[0] == Some(member)) {
+            self.links_needed(route.links.iter().filter_map(|link| self.platform.declaration_of(*link)))?;
+            self.route(route, false)?;
+        }
         self.xml.close()
     }
 
