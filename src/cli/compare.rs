@@ -1,11 +1,15 @@
 //! `gridloom compare`.
 
 use super::inputs::{self, Files, WorkloadArgs};
+use super::pages::PageArgs;
 use super::terminal::{self, Format};
+use crate::diagnostic::Error;
 use crate::platform::ModelKind;
 use crate::report::comparison as report;
+use crate::report::html;
+use crate::runner::record::Timeline;
 use crate::runner::{self, Runner};
-use crate::study::{Comparison, Contest, compare};
+use crate::study::{Comparison, Contest, compare, replay};
 
 /// Rank scheduling strategies for a workload on a platform
 #[derive(clap::Args)]
@@ -27,6 +31,8 @@ pub struct Args {
     /// How to print the ranking
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    #[command(flatten)]
+    page: PageArgs,
     #[command(flatten)]
     workload_args: WorkloadArgs,
 }
@@ -51,15 +57,23 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let models = args.models.iter().map(|text| text.parse()).collect::<Result<Vec<ModelKind>, _>>()?;
     let mut options = args.workload_args.options()?;
     let (platform, workload) = args.files.load(&args.workload_args.load_options()?)?;
-    let rank = |runner: Box<dyn Runner>| {
+    let (mut page, detail) = (args.page.start(&args.files)?, Timeline::DETAIL / models.len().max(1));
+    let mut rank = |runner: Box<dyn Runner>, model: Option<ModelKind>| {
         let (strategies, replications, seed) = (strategies.clone(), args.replications, args.workload_args.seed());
         let ranking = terminal::with_progress("runs", |progress| {
-            compare(&*runner, &Contest { strategies, replications, seed, progress })
+            let contest = Contest { strategies, replications, seed, progress };
+            let ranking = compare(&*runner, &contest)?;
+            if let Some(page) = &mut page {
+                model.iter().for_each(|model| page.heading(&format!("Under {model}")));
+                html::add_comparison(page, &ranking, &replay(&platform, &*runner, (&contest, &ranking), detail)?);
+            }
+            Ok::<_, Error>(ranking)
         });
         ranking.inspect(|ranking| terminal::report(&ranking.warnings))
     };
     if models.is_empty() {
-        let ranking = rank(inputs::prepare(&platform, &workload, &options)?)?;
+        let ranking = rank(inputs::prepare(&platform, &workload, &options)?, None)?;
+        page.iter().try_for_each(|page| args.page.write(page))?;
         return match args.format {
             Format::Text => terminal::print(|out| write!(out, "{ranking}")),
             Format::Json => terminal::print_json(&ranking),
@@ -71,8 +85,9 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
         options.model.kind = Some(model);
         // The warnings are the same under every model, so only the first shows them.
         let prepare = if rankings.is_empty() { inputs::prepare } else { runner::prepare };
-        rankings.push((model, rank(prepare(&platform, &workload, &options)?)?));
+        rankings.push((model, rank(prepare(&platform, &workload, &options)?, Some(model))?));
     }
+    page.iter().try_for_each(|page| args.page.write(page))?;
     match args.format {
         Format::Text => terminal::print(|out| write!(out, "{}", report::across_models(&rankings))),
         Format::Json => {

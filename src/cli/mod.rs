@@ -4,6 +4,8 @@ mod check;
 mod compare;
 mod convert;
 mod inputs;
+mod pages;
+mod recording;
 mod run;
 mod strategies;
 mod sweep;

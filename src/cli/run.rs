@@ -1,6 +1,7 @@
 //! `gridloom run`.
 
 use super::inputs::{self, Files, WorkloadArgs};
+use super::recording::RecordingArgs;
 use super::terminal::{self, Format};
 use crate::diagnostic::Diagnostic;
 use crate::report;
@@ -25,6 +26,8 @@ pub struct Args {
     #[arg(long, value_enum, default_value_t)]
     format: Format,
     #[command(flatten)]
+    recording: RecordingArgs,
+    #[command(flatten)]
     workload_args: WorkloadArgs,
 }
 
@@ -39,18 +42,14 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     let runner = inputs::prepare(&platform, &workload, &options)?;
     // The text of a large deployment is memory that the run can use.
     drop(workload);
-    let outcome = terminal::with_progress("tasks", |progress| {
-        runner.run(&Run {
-            strategy,
-            seed: args.workload_args.seed(),
-            explain: args.explain,
-            progress,
-            ..Run::default()
-        })
-    })?;
+    let run = Run { strategy, seed: args.workload_args.seed(), explain: args.explain, ..Run::default() };
+    let (outcome, gantt) = args.recording.run(&args.files, &platform, &*runner, run)?;
     terminal::report(&outcome.warnings);
+    if args.format != Format::Text {
+        terminal::say(&gantt);
+    }
     match args.format {
-        Format::Text => terminal::print(|out| write!(out, "{outcome}")),
+        Format::Text => terminal::print(|out| write!(out, "{outcome}{gantt}")),
         Format::Json => terminal::print_json(&outcome),
         Format::Csv => {
             outcome.explanation.iter().for_each(|line| terminal::say(format_args!("{line}\n")));

@@ -7,6 +7,7 @@ pub mod output;
 pub mod platform;
 pub(crate) mod table;
 pub mod task_table;
+pub mod trace;
 pub mod workflow;
 pub mod xml;
 

@@ -1,8 +1,8 @@
 //! Writing files so that a failure damages nothing.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use atomic_write_file::AtomicWriteFile;
 
@@ -10,18 +10,68 @@ use crate::diagnostic::Diagnostic;
 
 /// Writes a file that appears whole or not at all. A symbolic link is followed; a pipe or device is written directly.
 pub fn write_file(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), Diagnostic> {
-    let fill = |file: &mut dyn Write| {
-        let mut buffered = BufWriter::new(file);
-        write(&mut buffered)?;
-        buffered.flush()
-    };
-    let written = if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
-        OpenOptions::new().write(true).open(path).and_then(|mut device| fill(&mut device))
-    } else {
-        AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path)).and_then(|mut file| {
-            fill(&mut file)?;
-            file.commit()
-        })
-    };
-    written.map_err(|cause| Diagnostic::error(format!("cannot write `{}`: {cause}", path.display())))
+    let mut file = OutputFile::create(path)?;
+    let written = write(&mut file);
+    file.finish(written)
+}
+
+/// What [`write_file`] writes to, for those that write now and then. Dropped unfinished, it leaves nothing.
+pub(crate) struct OutputFile {
+    path: PathBuf,
+    buffer: BufWriter<Destination>,
+}
+
+enum Destination {
+    Device(File),
+    Atomic(AtomicWriteFile),
+}
+
+impl OutputFile {
+    pub fn create(path: &Path) -> Result<Self, Diagnostic> {
+        let destination = if fs::metadata(path).is_ok_and(|found| !found.is_file()) {
+            OpenOptions::new().write(true).open(path).map(Destination::Device)
+        } else {
+            AtomicWriteFile::open(fs::canonicalize(path).as_deref().unwrap_or(path)).map(Destination::Atomic)
+        };
+        let destination = destination.map_err(|cause| cannot_write(path, &cause))?;
+        Ok(Self { path: path.to_owned(), buffer: BufWriter::with_capacity(64 << 10, destination) })
+    }
+
+    /// Puts the file in its place, if all has been `written`.
+    pub fn finish(self, written: io::Result<()>) -> Result<(), Diagnostic> {
+        let committed = written.and_then(|()| match self.buffer.into_inner()? {
+            Destination::Device(_) => Ok(()),
+            Destination::Atomic(file) => file.commit(),
+        });
+        committed.map_err(|cause| cannot_write(&self.path, &cause))
+    }
+}
+
+pub(crate) fn cannot_write(path: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write `{}`: {cause}", path.display()))
+}
+
+impl Write for OutputFile {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.buffer.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.buffer.flush()
+    }
+}
+
+impl Write for Destination {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        match self {
+            Self::Device(file) => file.write(bytes),
+            Self::Atomic(file) => file.write(bytes),
+        }
+    }
+
+    /// Neither kind of file has a buffer of its own.
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }

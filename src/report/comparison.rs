@@ -12,45 +12,59 @@ use crate::study::{Comparison, Lead, Ranked};
 
 impl fmt::Display for Comparison {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_replicated = self.replications > 1;
-        let others = shown_metrics(self);
-        let statistics = ["± 95%", "leads next"].into_iter().filter(|_| is_replicated);
-        let mut grid =
-            Grid::new(["rank", "strategy", self.objective].into_iter().chain(statistics).chain(others.iter().copied()));
-        for ranked in &self.results {
-            let summary = ranked.metrics.get(self.objective);
-            let interval =
-                summary.map_or(Cell::Empty, |summary| Cell::number(summary.estimate.half_width(), summary.measure));
-            let statistics = [interval, verdict(ranked.lead)].into_iter().filter(|_| is_replicated);
-            let first = [
-                Cell::Number(ranked.rank as f64, Measure::Count),
-                Cell::Text(ranked.strategy.to_string()),
-                objective(self, ranked),
-            ];
-            grid.push(first.into_iter().chain(statistics).chain(others.iter().map(|name| mean(ranked, name))));
-        }
+        let (titles, rows) = rows(self);
+        let mut grid = Grid::new(titles);
+        rows.into_iter().for_each(|row| grid.push(row));
         write!(f, "{grid}")?;
-        if is_replicated {
-            let count = self.replications;
-            writeln!(
-                f,
-                "\nMeans of {count} replications. A lead counts if its 95% interval, from paired runs, is above 0."
-            )?;
-        } else if self.results.iter().any(|ranked| ranked.lead.is_some_and(|lead| lead.significant.is_none())) {
-            writeln!(f, "\nThese are single runs with random draws, so the order may be chance.")?;
-        }
+        footnote(self).iter().try_for_each(|line| writeln!(f, "\n{line}"))?;
         write_skipped(f, self, "")
     }
+}
+
+/// The titles and rows of the ranking.
+pub(super) fn rows(comparison: &Comparison) -> (Vec<&'static str>, Vec<Vec<Cell>>) {
+    let is_replicated = comparison.replications > 1;
+    let others = shown_metrics(comparison);
+    let statistics = ["± 95%", "leads next"].into_iter().filter(|_| is_replicated);
+    let titles = ["rank", "strategy", comparison.objective].into_iter().chain(statistics).chain(others.iter().copied());
+    let rows = comparison.results.iter().map(|ranked| {
+        let summary = ranked.metrics.get(comparison.objective);
+        let interval =
+            summary.map_or(Cell::Empty, |summary| Cell::number(summary.estimate.half_width(), summary.measure));
+        let statistics = [interval, verdict(ranked.lead)].into_iter().filter(|_| is_replicated);
+        let first = [
+            Cell::Number(ranked.rank as f64, Measure::Count),
+            Cell::Text(ranked.strategy.to_string()),
+            objective(comparison, ranked),
+        ];
+        first.into_iter().chain(statistics).chain(others.iter().map(|name| mean(ranked, name))).collect()
+    });
+    (titles.collect(), rows.collect())
+}
+
+/// How far the ranking can be trusted, where chance has a part in it.
+pub(super) fn footnote(comparison: &Comparison) -> Option<String> {
+    let is_chance = |ranked: &Ranked| ranked.lead.is_some_and(|lead| lead.significant.is_none());
+    match comparison.replications {
+        count @ 2.. => Some(format!(
+            "Means of {count} replications. A lead counts if its 95% interval, from paired runs, is above 0."
+        )),
+        _ if comparison.results.iter().any(is_chance) => {
+            Some("These are single runs with random draws, so the order may be chance.".into())
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn skipped_lines(comparison: &Comparison, context: &str) -> impl Iterator<Item = String> {
+    comparison.skipped.iter().map(move |skipped| format!("Skipped {}{context}: {}", skipped.strategy, skipped.reason))
 }
 
 fn write_skipped(f: &mut dyn fmt::Write, comparison: &Comparison, context: &str) -> fmt::Result {
     if !comparison.skipped.is_empty() {
         writeln!(f)?;
     }
-    comparison
-        .skipped
-        .iter()
-        .try_for_each(|skipped| writeln!(f, "Skipped {}{context}: {}", skipped.strategy, skipped.reason))
+    skipped_lines(comparison, context).try_for_each(|line| writeln!(f, "{line}"))
 }
 
 /// The headline metrics, but for the objective and those that are the same for all, unless there is only one.

@@ -2,7 +2,9 @@
 
 pub mod chart;
 pub mod comparison;
+pub mod gantt;
 mod grid;
+pub mod html;
 pub mod outcome;
 mod page;
 mod svg;

@@ -14,17 +14,24 @@ const SHOWN_ROWS: usize = 10;
 impl fmt::Display for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut figures = Grid::default();
-        let mut add = |name: &str, value: String| figures.push([Cell::Text(name.replace('_', " ")), Cell::Text(value)]);
-        self.strategy.iter().for_each(|strategy| add("strategy", strategy.clone()));
-        self.flags.iter().filter(|(_, holds)| *holds).for_each(|(name, _)| add(name, "yes".into()));
-        for metric in self.metrics.iter().filter(|metric| metric.headline) {
-            add(metric.name, metric.value.map_or("-".into(), |value| metric.measure.show(value)));
+        for (name, value) in headlines(self) {
+            figures.push([Cell::Text(name.replace('_', " ")), Cell::Text(value)]);
         }
         let lines = |lines: &[String]| lines.iter().map(|line| format!("{line}\n")).collect();
         let summary = self.tables.iter().find(|table| table.summary).map(summarise).unwrap_or_default();
         let parts: [String; 4] = [lines(&self.notes), figures.to_string(), summary, lines(&self.explanation)];
         f.write_str(&parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join("\n"))
     }
+}
+
+/// The names and values of what a reader looks for first.
+pub(super) fn headlines(outcome: &Outcome) -> impl Iterator<Item = (&'static str, String)> {
+    let strategy = outcome.strategy.iter().map(|strategy| ("strategy", strategy.clone()));
+    let flags = outcome.flags.iter().filter(|(_, holds)| *holds).map(|(name, _)| (*name, "yes".into()));
+    let metrics = outcome.metrics.iter().filter(|metric| metric.headline);
+    let shown =
+        metrics.map(|metric| (metric.name, metric.value.map_or("-".into(), |value| metric.measure.show(value))));
+    strategy.chain(flags).chain(shown)
 }
 
 fn summarise(table: &Table) -> String {

@@ -105,6 +105,11 @@ impl Svg {
         self.shape("rect", &[("x", &Px(x)), ("y", &Px(y)), ("width", &width), ("height", &height), ("class", &class)]);
     }
 
+    /// Adds all that another has drawn.
+    pub fn append(&mut self, other: &Self) {
+        self.markup += &other.markup;
+    }
+
     /// Makes a document of what has been drawn, with this size in pixels.
     pub fn finish(self, title: &str, (width, height): (f64, f64)) -> Figure {
         let (width, height, style) = (width.ceil(), height.ceil(), include_str!("svg.css"));

@@ -4,6 +4,7 @@ mod accounts;
 mod bag;
 mod deployment;
 mod outcome;
+pub mod record;
 mod table;
 pub mod workflow;
 
@@ -11,7 +12,7 @@ use std::sync::Arc;
 
 pub(crate) use self::accounts::Accounts;
 pub(crate) use self::deployment::check_functions;
-pub use self::outcome::{Measure, Metric, Outcome};
+pub use self::outcome::{CriticalStep, Measure, Metric, Outcome};
 pub use self::table::{Cell, Column, Table, Values};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::SharedObserver;

@@ -4,6 +4,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::table::{Cell, Table};
 use crate::diagnostic::Diagnostic;
+use crate::platform::HostId;
 use crate::units::{Dimension, grouped, significant};
 
 /// What a number in a result measures, which decides how it is shown to people.
@@ -54,6 +55,17 @@ pub struct Metric {
     pub headline: bool,
 }
 
+/// An activity that the end of a run waited for, directly or through others.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct CriticalStep {
+    /// Where it ran, or the destination of a transfer.
+    pub host: HostId,
+    /// The engine's date at its start.
+    pub start: f64,
+    /// The engine's date at its end.
+    pub end: f64,
+}
+
 /// The result of a run that ended.
 #[derive(Clone, Debug, Default)]
 pub struct Outcome {
@@ -69,6 +81,8 @@ pub struct Outcome {
     pub tables: Vec<Table>,
     /// Where the time went and what would help, in sentences, if that was asked for.
     pub explanation: Vec<String>,
+    /// For charts to mark, if the run had an observer and its kind of workload can tell.
+    pub critical_path: Vec<CriticalStep>,
     /// Doubts that only the run brought up.
     pub warnings: Vec<Diagnostic>,
     /// Whether another seed could give another result.

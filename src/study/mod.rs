@@ -2,9 +2,11 @@
 
 mod check;
 mod compare;
+mod replay;
 mod statistics;
 pub mod sweep;
 
 pub use self::check::{Checker, Findings};
 pub use self::compare::{Comparison, Contest, Lead, Ranked, Summary, compare};
+pub use self::replay::{Replay, replay};
 pub use self::statistics::Estimate;

@@ -52,7 +52,7 @@ impl From<Dimension> for Unit {
 
 impl Unit {
     /// The multiple of the unit that suits a value, and its symbol.
-    fn multiple(self, value: f64) -> (f64, String) {
+    pub(crate) fn multiple(self, value: f64) -> (f64, String) {
         let prefixed = |symbol: &str, least: i32, most: i32| {
             let power = if value == 0.0 { 0 } else { ((value.abs() * 1.00005).log10() / 3.0).floor() as i32 };
             let power = power.clamp(least, most);
@@ -145,6 +145,11 @@ impl Axis {
         let most = if most - least > 1e-9 * most.abs() { most } else { least + least.abs().max(1.0) };
         let step = self.step(most - least, steps);
         self.linear((least / step + 1e-9).floor() * step, (most / step - 1e-9).ceil() * step, step)
+    }
+
+    /// A linear one from 0 to exactly `end`.
+    pub(crate) fn span(&self, end: f64, steps: f64) -> Ruler {
+        self.linear(0.0, end, self.step(end, steps))
     }
 
     fn step(&self, span: f64, steps: f64) -> f64 {

@@ -20,6 +20,9 @@ mod frame;
 mod legend;
 mod lines;
 
+pub(super) use self::axis::Ruler;
 pub use self::axis::{Axis, Scale, Unit};
 pub use self::bars::{Bar, BarChart};
+pub(super) use self::frame::{AXIS_HEIGHT, Frame};
+pub(super) use self::legend::{SAMPLE_WIDTH, draw_legend};
 pub use self::lines::{LineChart, Point, Series};

@@ -123,7 +123,7 @@ impl fmt::Display for Page {
             style = include_str!("page.css"),
             blocks = self.blocks.iter().map(Block::to_string).collect::<String>(),
             version = env!("CARGO_PKG_VERSION"),
-            script = include_str!("page.js"),
+            script = concat!(include_str!("page.js"), include_str!("zoom.js")),
         )
     }
 }

@@ -16,7 +16,6 @@ use super::{Accounts, Lineup, Options, Outcome, Run, Runner, Skipped};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::Engine;
 use crate::platform::{Model, ModelKind, Platform};
-use crate::progress::Progress;
 use crate::random::{Distribution, Purpose, Seed};
 use crate::strategy::Choice;
 use crate::strategy::workflow::{self as strategies, MINUTES_OF_EFFORT, Plan, Problem, Schedule, Strategy, View};
@@ -82,7 +81,7 @@ impl WorkflowRunner {
 
     /// Runs a strategy, and gives all that happened.
     pub fn schedule(&self, strategy: &mut dyn Strategy, seed: Seed) -> Result<Schedule, Error> {
-        Ok(self.simulate(strategy, seed, &Arc::default())?.schedule().clone())
+        Ok(self.simulate(strategy, &Run { seed, ..Run::default() })?.schedule().clone())
     }
 
     fn start(&self, problem: &Arc<Problem>, seed: Seed) -> Simulation {
@@ -96,7 +95,8 @@ impl WorkflowRunner {
         simulation
     }
 
-    fn simulate(&self, strategy: &mut dyn Strategy, seed: Seed, progress: &Arc<Progress>) -> Result<Simulation, Error> {
+    fn simulate(&self, strategy: &mut dyn Strategy, run: &Run) -> Result<Simulation, Error> {
+        let Run { seed, ref progress, .. } = *run;
         if !self.workflow.has_runtimes() {
             let error = Diagnostic::error("no task of this workflow has a runtime, so there is nothing to simulate");
             return Err(error.help("give them one, as in `--task-seconds 'uniform(10, 60)'`").into());
@@ -113,6 +113,7 @@ impl WorkflowRunner {
             seed,
         )?;
         let mut simulation = self.start(&problem, seed);
+        simulation.engine().observe(run.observer.as_ref());
         simulation.run(strategy, &mut |simulation| {
             progress.set_done(tasks.saturating_sub(simulation.undone()) as u64);
             progress.check_in(simulation.now())
@@ -164,7 +165,7 @@ impl Runner for WorkflowRunner {
 
     fn run(&self, run: &Run) -> Result<Outcome, Error> {
         let (mut strategy, name) = self.strategy(run.strategy.as_ref())?;
-        let mut simulation = self.simulate(strategy.as_mut(), run.seed, &run.progress)?;
+        let mut simulation = self.simulate(strategy.as_mut(), run)?;
         let random = strategy.needs().randomness
             || self.noise.is_some_and(|noise| noise.is_random())
             || super::has_random_profiles(&self.platform);
@@ -172,6 +173,9 @@ impl Runner for WorkflowRunner {
         let yardsticks = self.yardsticks.get_or_init(|| outcome::Yardsticks::of(&self.problem));
         outcome::add_metrics(&mut outcome, &simulation, strategy.as_ref(), yardsticks);
         self.accounts.close(simulation.engine(), &mut outcome);
+        if run.observer.is_some() {
+            outcome.critical_path = outcome::critical_path(&simulation);
+        }
         if run.explain {
             outcome.explanation = explain::lines(&mut simulation, strategy.planned_makespan(), yardsticks);
         }

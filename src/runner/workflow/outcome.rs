@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Simulation;
 use crate::platform::Platform;
-use crate::runner::{Measure, Outcome, Table};
-use crate::strategy::workflow::{Cargo, Problem, Run, Strategy, Transfer, View};
+use crate::runner::{CriticalStep, Measure, Outcome, Table};
+use crate::strategy::workflow::{Cargo, Problem, Run, Step, Strategy, Transfer, View};
 use crate::workload::workflow::{TaskId, Workflow};
 
 /// What makespans are measured against. All are in announced sizes and nominal speeds.
@@ -79,6 +79,19 @@ pub(super) fn add_metrics(
     for (name, count) in strategy.counters() {
         outcome.headline(name, count as f64, Measure::Count);
     }
+}
+
+pub(super) fn critical_path(simulation: &Simulation) -> Vec<CriticalStep> {
+    let schedule = simulation.schedule();
+    let steps = schedule.critical_chain().map(|step| {
+        let worker = match step {
+            Step::Run(run) => schedule.runs[run as usize].worker,
+            Step::Transfer(transfer) => schedule.transfers[transfer as usize].to,
+        };
+        let (start, end) = schedule.span(step);
+        CriticalStep { host: simulation.problem().machine(worker).host, start, end }
+    });
+    steps.collect()
 }
 
 pub(super) fn add_tables(

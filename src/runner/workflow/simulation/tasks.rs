@@ -116,6 +116,7 @@ impl Simulation {
         self.schedule.runs.push(Run { task, worker, start: now, end: now, completed: false, after });
         let (host, flops, cores) =
             (self.problem.machine(worker).host, self.true_flops(task, worker), demand.cores as u32);
+        self.engine.name_next(|| self.problem.workflow().name(task).into());
         self.run_activities.push(match self.shares_cores {
             true => self.engine.compute_parallel(host, flops, cores, RUN | Token::from(run)),
             false => self.engine.compute_alone(host, flops, cores, RUN | Token::from(run)),

@@ -1,0 +1,49 @@
+//! The page about one run.
+
+use crate::diagnostic::Error;
+use crate::report::Page;
+use crate::report::gantt::{Panel, gantt, host_load, link_load};
+use crate::report::outcome::headlines;
+use crate::runner::record::Timeline;
+use crate::runner::{Cell, CriticalStep, Outcome};
+
+/// Adds all about a run that ended: its figures, its explanation, its charts and its tables.
+pub fn add_outcome(page: &mut Page, outcome: &Outcome, timeline: &Timeline) {
+    page.headlines(headlines(outcome));
+    outcome.notes.iter().for_each(|note| page.paragraph(note));
+    outcome.warnings.iter().for_each(|warning| page.paragraph(&format!("Warning: {}", warning.message)));
+    if !outcome.explanation.is_empty() {
+        page.heading("Where the time went");
+        outcome.explanation.iter().for_each(|line| page.paragraph(line));
+    }
+    super::add_distributions(page, [(outcome.strategy.clone().unwrap_or_default(), outcome)]);
+    add_timeline(page, timeline, &outcome.critical_path);
+    for table in outcome.tables.iter().filter(|table| table.summary) {
+        page.heading(&capitalised(table.name));
+        let rows = (0..table.rows).map(|row| table.columns.iter().map(move |column| column.cell(row)));
+        page.table(table.columns.iter().map(|column| column.name), rows);
+    }
+    page.heading("All metrics");
+    let metrics = outcome.metrics.iter();
+    let rows = metrics.map(|metric| [Cell::Text(metric.name.into()), Cell::number(metric.value, metric.measure)]);
+    page.table(["metric", "value"], rows);
+}
+
+/// Adds why a run did not end, and the charts of what it did until then.
+pub fn add_unfinished(page: &mut Page, error: &Error, timeline: &Timeline) {
+    page.paragraph(&format!("Error: {error}"));
+    add_timeline(page, timeline, &[]);
+}
+
+fn add_timeline(page: &mut Page, timeline: &Timeline, critical_path: &[CriticalStep]) {
+    page.heading("Timeline");
+    super::add_gantt(page, gantt(&[Panel { title: "", timeline, critical_path }]));
+    for (figure, caption) in [host_load(timeline), link_load(timeline)].into_iter().flatten() {
+        page.figure(figure, &caption);
+    }
+}
+
+fn capitalised(name: &str) -> String {
+    let mut letters = name.chars().map(|letter| if letter == '_' { ' ' } else { letter });
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
