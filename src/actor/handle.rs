@@ -186,6 +186,11 @@ impl Actor for Simulated {
     }
 
     #[inline]
+    fn name_next(&self, name: impl FnOnce() -> String) {
+        self.world.borrow_mut().engine.name_next(name);
+    }
+
+    #[inline]
     fn sleep(&self, duration: Seconds) -> Pending {
         // As in SimGrid a negative sleep takes no time, which spares callers the rounding of `deadline - now`.
         self.hold_if(is_amount(duration.0.abs()), |world| match duration.0 {

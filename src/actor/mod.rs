@@ -131,6 +131,10 @@ pub trait Actor: Clone + 'static {
     /// Computes on one core of the host, which is shared equally with other computations.
     fn compute(&self, flops: Flops) -> Self::Pending;
 
+    /// Names the computation or disk access that this actor starts next, with no `await` in between, in charts and
+    /// traces. Unless the run is recorded, the name is never made.
+    fn name_next(&self, _name: impl FnOnce() -> String) {}
+
     /// Lets time pass.
     fn sleep(&self, duration: Seconds) -> Self::Pending;
 

@@ -7,6 +7,8 @@ mod docs;
 mod notation;
 mod oracle;
 mod platform;
+mod report;
 #[allow(missing_docs)]
 pub mod support;
 mod timing;
+mod trace;

@@ -28,6 +28,8 @@ const TRANSFER_LANES: u32 = 3;
 const IDLE_CORES: u32 = 16;
 /// More lines from senders to receivers would hide the bars.
 const MAX_ARROWS: usize = 60;
+/// The least width and height of a bar with an outline, in pixels.
+const OUTLINED_SIZE: f64 = 4.0;
 const NAME_LENGTH: usize = 40;
 
 /// The lanes of one host.
@@ -64,7 +66,7 @@ struct Drawing<'a> {
     unit: f64,
     /// Hosts, and the bits of starts and ends.
     critical: FxHashSet<(HostId, u64, u64)>,
-    /// The end of the last bar in each lane, and whether it was pale.
+    /// The right edge of the last bar in each lane, and whether it was pale.
     previous: FxHashMap<(HostId, Track, u32), (f64, bool)>,
 }
 
@@ -155,11 +157,7 @@ impl Drawing<'_> {
             (_, Track::Disks) => Ink::Disk,
             (_, Track::Network) => Ink::Receiving,
         });
-        // Bars that touch take turns at being pale, which parts them without hiding the narrow ones as outlines would.
-        let (end, is_pale) = self.previous.entry((host, track, placed.lanes[0])).or_insert((f64::NAN, false));
-        *is_pale = !*is_pale && self.canvas.sheet.x(dates.0) - self.canvas.sheet.x(*end) < 1.0;
-        *end = span.end;
-        let class = format!("{ink}{}", if *is_pale { " pale" } else { "" });
+        let class = format!("{ink}{}", self.parting(span));
         let name = placed.activity.name.as_deref().filter(|_| track == Track::Cores).map(|name| shortened(name, 20));
         let (row, tip) = (self.rows[&host], self.tip(span, is_critical));
         for stretch in placed.stretches() {
@@ -173,6 +171,21 @@ impl Drawing<'_> {
                 }
                 None => self.draw_bar(dates, (top, height), &[("class", &class)], &tip),
             }
+        }
+    }
+
+    /// The class that tells a bar from the one before it. An outline would hide a small one, so those take turns at
+    /// being pale where they touch.
+    fn parting(&mut self, Span { placed, end, .. }: &Span) -> &'static str {
+        let (sheet, key) = (&self.canvas.sheet, (placed.activity.host, placed.track(), placed.lanes[0]));
+        let (left, right) = (sheet.x(placed.activity.start), sheet.x(*end));
+        let is_large = right - left >= OUTLINED_SIZE && self.unit >= OUTLINED_SIZE && key.1 != Track::Network;
+        let (last_right, is_pale) = self.previous.entry(key).or_insert((f64::NEG_INFINITY, false));
+        (*is_pale, *last_right) = (!(is_large || *is_pale) && left - *last_right < 0.5, right);
+        match (is_large, *is_pale) {
+            (true, _) => " parted",
+            (_, true) => " pale",
+            _ => "",
         }
     }
 

@@ -24,7 +24,7 @@ const TITLE_HEIGHT: f64 = 26.0;
 /// One run in a Gantt chart.
 #[derive(Clone, Copy, Debug)]
 pub struct Panel<'a> {
-    /// Shown above it where there are several.
+    /// Shown above it, unless it is empty.
     pub title: &'a str,
     /// What happened.
     pub timeline: &'a Timeline,
@@ -96,7 +96,7 @@ pub fn gantt(panels: &[Panel]) -> (Figure, String) {
     let mut canvas = Canvas { sheet, inks: BTreeSet::new(), height: if is_alone { HEIGHTS.0 } else { HEIGHTS.1 } };
     let mut caption = Vec::new();
     for panel in panels {
-        if !is_alone {
+        if !panel.title.is_empty() {
             let sheet = &mut canvas.sheet;
             sheet.front.text((sheet.left + 6.0, sheet.bottom + 15.0), "strong", &shortened(panel.title, 100));
             sheet.bottom += TITLE_HEIGHT;

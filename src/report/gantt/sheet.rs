@@ -8,8 +8,10 @@ const WIDTH: f64 = 940.0;
 const RIGHT: f64 = WIDTH - 24.0;
 /// The most characters of a name in the margin.
 pub const LABEL_LENGTH: usize = 26;
+/// The room beside the name of a host for the numbers of its cores, or for the size of its group.
+const HOST_EXTRAS: f64 = 32.0;
 
-/// A chart in three layers. Rows are added at its `bottom`.
+/// A chart in layers. Rows are added at its `bottom`.
 pub struct Sheet {
     /// Behind the grid.
     pub back: Svg,
@@ -31,13 +33,14 @@ impl Sheet {
     /// One with room for these runs. Its margin depends on nothing else, so the charts of one run line up.
     pub fn new<'a>(timelines: impl Iterator<Item = &'a Timeline> + Clone, top: f64) -> Self {
         let end = timelines.clone().map(Timeline::end).fold(0.0, f64::max);
-        let widest = timelines.flat_map(|timeline| {
-            let platform = timeline.platform();
-            let hosts = timeline.host_loads(usize::MAX).into_iter().map(|load| super::group_name(platform, &load));
-            let links = super::load::busiest_links(timeline).into_iter();
-            hosts.chain(links.map(|(link, _)| shortened(&platform.link_name(link), LABEL_LENGTH)))
+        let is_alone = timelines.clone().count() == 1;
+        let margins = timelines.flat_map(|timeline| {
+            let (platform, hosts) = (timeline.platform(), timeline.host_loads(usize::MAX));
+            let links = super::load::busiest_links(timeline).into_iter().filter(|_| is_alone);
+            let links = links.map(|(link, _)| text_width(&shortened(&platform.link_name(link), LABEL_LENGTH)));
+            links.chain(hosts.into_iter().map(|load| text_width(&super::group_name(platform, &load)) + HOST_EXTRAS))
         });
-        let left = widest.map(|name| text_width(&name)).fold(40.0, f64::max).ceil() + 44.0;
+        let left = margins.fold(60.0, f64::max).ceil() + 12.0;
         let ruler = Axis::new("time", Unit::Seconds).span(if end > 0.0 { end } else { 1.0 }, 9.0);
         let [back, marks, captions, front] = Default::default();
         Self { back, marks, captions, front, left, bottom: top, top, labelled: f64::NEG_INFINITY, ruler }

@@ -14,7 +14,7 @@ pub fn add_outcome(page: &mut Page, outcome: &Outcome, timeline: &Timeline) {
     outcome.warnings.iter().for_each(|warning| page.paragraph(&format!("Warning: {}", warning.message)));
     if !outcome.explanation.is_empty() {
         page.heading("Where the time went");
-        outcome.explanation.iter().for_each(|line| page.paragraph(line));
+        page.preformatted(&outcome.explanation.join("\n"));
     }
     super::add_distributions(page, [(outcome.strategy.clone().unwrap_or_default(), outcome)]);
     add_timeline(page, timeline, &outcome.critical_path);
@@ -31,7 +31,7 @@ pub fn add_outcome(page: &mut Page, outcome: &Outcome, timeline: &Timeline) {
 
 /// Adds why a run did not end, and the charts of what it did until then.
 pub fn add_unfinished(page: &mut Page, error: &Error, timeline: &Timeline) {
-    page.paragraph(&format!("Error: {error}"));
+    page.preformatted(&format!("error: {error}"));
     add_timeline(page, timeline, &[]);
 }
 

@@ -38,6 +38,11 @@ impl Page {
         self.add(format!("<p>{}</p>", Escaped(text)));
     }
 
+    /// Adds lines that were laid out for a terminal.
+    pub fn preformatted(&mut self, text: &str) {
+        self.add(format!("<pre>{}</pre>", Escaped(text)));
+    }
+
     /// Adds a row of headline figures, each a name, in which `_` becomes a space, and a value.
     pub fn headlines<'a>(&mut self, figures: impl IntoIterator<Item = (&'a str, String)>) {
         let tile = |(name, value): (&str, String)| {

@@ -41,11 +41,13 @@
     link.click();
   }
 
-  document.addEventListener("pointerover", (event) => {
-    enter(event.target);
-    follow(event);
-  });
-  document.addEventListener("pointermove", follow);
+  for (const type of ["pointermove", "pointerdown"]) {
+    document.addEventListener(type, (event) => {
+      if (event.target !== hovered?.shape) enter(event.target);
+      follow(event);
+    });
+  }
+  document.addEventListener("scroll", leave);
   document.documentElement.addEventListener("pointerleave", leave);
   for (const button of document.querySelectorAll("[data-save]")) button.addEventListener("click", () => save(button));
 })();

@@ -6,7 +6,6 @@
   const NARROWEST = 1 / 4096;
   const DRAG_PIXELS = 4;
   let view = [0, 1];
-  let pending = false;
 
   function element(name, attributes, text = "") {
     const made = document.createElementNS(SVG, name);
@@ -141,13 +140,7 @@
     const span = Math.min(Math.max(to - from, NARROWEST), 1);
     const start = Math.min(Math.max((from + to - span) / 2, 0), 1 - span);
     view = [start, start + span];
-    // One drawing serves all the events that came while the last was made.
-    if (pending) return;
-    pending = true;
-    setTimeout(() => {
-      pending = false;
-      for (const chart of charts) chart.draw();
-    });
+    for (const chart of charts) chart.draw();
   }
 
   function zoom(factor, centre = (view[0] + view[1]) / 2) {

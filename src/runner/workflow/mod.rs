@@ -15,7 +15,7 @@ pub use self::simulation::Simulation;
 use super::{Accounts, Lineup, Options, Outcome, Run, Runner, Skipped};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::Engine;
-use crate::platform::{Model, ModelKind, Platform};
+use crate::platform::{Model, ModelKind, Platform, Target};
 use crate::random::{Distribution, Purpose, Seed};
 use crate::strategy::Choice;
 use crate::strategy::workflow::{self as strategies, MINUTES_OF_EFFORT, Plan, Problem, Schedule, Strategy, View};
@@ -172,6 +172,10 @@ impl Runner for WorkflowRunner {
         let mut outcome = Outcome { strategy: Some(name), random, ..Outcome::default() };
         let yardsticks = self.yardsticks.get_or_init(|| outcome::Yardsticks::of(&self.problem));
         outcome::add_metrics(&mut outcome, &simulation, strategy.as_ref(), yardsticks);
+        // Noise and profiles can make tasks faster than announced.
+        let varies = self.platform.bindings().iter().any(|binding| matches!(binding.target, Target::Speed(_)));
+        let bound = (!varies && self.noise.is_none()).then(|| yardsticks.critical_path.max(yardsticks.work));
+        outcome.detail("lower_bound", bound, super::Measure::Time);
         self.accounts.close(simulation.engine(), &mut outcome);
         if run.observer.is_some() {
             outcome.critical_path = outcome::critical_path(&simulation);
