@@ -205,6 +205,8 @@ impl Ruler {
 
 /// The least and the greatest of the finite values; both 0 if there is none.
 fn range(values: impl Iterator<Item = f64>) -> (f64, f64) {
-    let ranges = values.filter(|value| value.is_finite()).map(|value| (value, value));
+    // Within these magnitudes, neither the difference nor the ratio of two values overflows.
+    let tamed = |value: f64| if value == 0.0 { 0.0 } else { value.abs().clamp(1e-100, 1e100).copysign(value) };
+    let ranges = values.filter(|value| value.is_finite()).map(|value| (tamed(value), tamed(value)));
     ranges.reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))).unwrap_or_default()
 }

@@ -1,5 +1,6 @@
 //! What all charts against time share: named rows, an axis under them, and marks that a page can zoom.
 
+use crate::engine::TIME_PRECISION;
 use crate::report::chart::{AXIS_HEIGHT, Axis, Frame, Ruler, Unit};
 use crate::report::svg::{Attributes, Figure, Px, Svg, shortened, text_width};
 use crate::runner::record::{Series, Timeline};
@@ -41,7 +42,7 @@ impl Sheet {
             links.chain(hosts.into_iter().map(|load| text_width(&super::group_name(platform, &load)) + HOST_EXTRAS))
         });
         let left = margins.fold(60.0, f64::max).ceil() + 12.0;
-        let ruler = Axis::new("time", Unit::Seconds).span(if end > 0.0 { end } else { 1.0 }, 9.0);
+        let ruler = Axis::new("time", Unit::Seconds).span(if end >= TIME_PRECISION { end } else { 1.0 }, 9.0);
         let [back, marks, captions, front] = Default::default();
         Self { back, marks, captions, front, left, bottom: top, top, labelled: f64::NEG_INFINITY, ruler }
     }
