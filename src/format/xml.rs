@@ -3,6 +3,7 @@
 //! Nothing is allocated per element. A DOCTYPE is passed over, and only XML's own five entities exist.
 
 mod element;
+mod window;
 mod writer;
 
 use std::io::{self, BufRead};
@@ -12,6 +13,7 @@ use quick_xml::encoding::DecodingReader;
 use quick_xml::events::Event as Token;
 
 pub use self::element::{Attribute, Element};
+use self::window::{PlainTag, Window};
 pub(crate) use self::writer::{Tag, XmlWriter, property_tags};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::source::{Source, Span};
@@ -39,6 +41,7 @@ struct Cursor {
 }
 
 impl Cursor {
+    #[inline]
     fn advance(&mut self, text: &[u8]) {
         for byte in text {
             match byte {
@@ -68,6 +71,7 @@ enum Found {
 pub struct XmlReader {
     tokens: quick_xml::Reader<DecodingReader<Box<dyn BufRead + Send>>>,
     buffer: Vec<u8>,
+    window: Window,
     cursor: Cursor,
     element: Element,
     text: String,
@@ -91,6 +95,7 @@ impl XmlReader {
         Ok(Self {
             tokens,
             buffer: Vec::new(),
+            window: Window::default(),
             cursor: Cursor { line: 1, column: 1 },
             element: Element::new(source),
             text: String::new(),
@@ -102,6 +107,7 @@ impl XmlReader {
     }
 
     /// The next start or end of an element, or `None` at the end of the file. Text on the way is reported as stray.
+    #[inline]
     pub fn next_event(&mut self, diagnostics: &mut Diagnostics) -> Result<Option<Event<'_>>, Diagnostic> {
         loop {
             match self.advance(diagnostics)? {
@@ -116,6 +122,7 @@ impl XmlReader {
     /// The next child of the open element, or `None` once that element or the file has ended.
     ///
     /// The caller reads each child to its end, with this method, [`skip`](Self::skip) or [`text`](Self::text).
+    #[inline]
     pub fn child(&mut self, diagnostics: &mut Diagnostics) -> Result<Option<&Element>, Diagnostic> {
         Ok(match self.next_event(diagnostics)? {
             Some(Event::Start(element)) => Some(element),
@@ -161,29 +168,36 @@ impl XmlReader {
         Ok((text, first_line))
     }
 
+    #[inline]
     fn advance(&mut self, diagnostics: &mut Diagnostics) -> Result<Found, Diagnostic> {
         if std::mem::take(&mut self.in_empty_element) {
             return Ok(self.close());
         }
+        self.search(diagnostics)
+    }
+
+    fn search(&mut self, diagnostics: &mut Diagnostics) -> Result<Found, Diagnostic> {
         loop {
-            self.skip_spaces().map_err(|cause| self.explain(&cause.into()))?;
+            // After text, and at the start of the file, the tokenizer has already taken or is yet to take some bytes.
+            if self.window.is_empty() && self.buffer.starts_with(b"<") {
+                match self.tokens.stream().fill_buf() {
+                    Ok(ahead) => self.window.fill(ahead),
+                    Err(cause) => return Err(self.explain(&cause.into())),
+                }
+            }
+            let open = self.open.last().map_or("", |(at, _)| &self.open_names[*at..]);
+            match self.window.take_tag(&mut self.cursor, &mut self.element, open) {
+                Some(PlainTag::End) => return Ok(self.close()),
+                Some(PlainTag::Start { is_empty }) => {
+                    self.in_empty_element = is_empty;
+                    return self.enter();
+                }
+                None => self.tokens.stream().consume(self.window.release()),
+            }
             if let Some(found) = self.read_token(diagnostics)? {
                 return Ok(found);
             }
         }
-    }
-
-    /// Spares the tokenizer a text between any two tags. It must see the start of the file and what follows text.
-    fn skip_spaces(&mut self) -> io::Result<()> {
-        if !self.buffer.ends_with(b">") || !self.buffer.starts_with(b"<") {
-            return Ok(());
-        }
-        let mut stream = self.tokens.stream();
-        let ahead = stream.fill_buf()?;
-        let count = ahead.iter().take_while(|byte| byte.is_ascii_whitespace()).count();
-        self.cursor.advance(&ahead[..count]);
-        stream.consume(count);
-        Ok(())
     }
 
     fn read_token(&mut self, diagnostics: &mut Diagnostics) -> Result<Option<Found>, Diagnostic> {
@@ -243,6 +257,7 @@ impl XmlReader {
         Ok(found)
     }
 
+    #[inline]
     fn enter(&mut self) -> Result<Found, Diagnostic> {
         if self.open.len() == MAX_DEPTH {
             let error = self.element.error(format!("elements are nested more than {MAX_DEPTH} deep"));
@@ -255,6 +270,7 @@ impl XmlReader {
         Ok(Found::Start)
     }
 
+    #[inline]
     fn close(&mut self) -> Found {
         if let Some((at, _)) = self.open.pop() {
             self.open_names.truncate(at);
@@ -278,6 +294,7 @@ impl XmlReader {
         }
     }
 
+    #[cold]
     fn report_stray_text(&self, span: Span, diagnostics: &mut Diagnostics) {
         let source = self.element.source();
         if self.text.contains("=\"") || self.text.contains("/>") {

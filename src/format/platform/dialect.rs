@@ -67,7 +67,7 @@ pub(super) enum Tag {
     Gpu,
 }
 
-/// Each spelling with the last generation that has it. The current one of a tag comes first; so do the commonest.
+/// Each spelling with the last generation that has it. The current one of a tag comes first.
 const TAGS: [(&str, Tag, Generation); 42] = [
     ("link_ctn", Tag::Step, V4),
     ("route", Tag::Route, V4),
@@ -118,6 +118,12 @@ impl Tag {
     #[inline]
     pub fn of(element: &Element, generation: Option<Generation>) -> Option<(Self, bool)> {
         let name = element.name();
+        // Comparing with a literal is much faster than searching the table.
+        match name {
+            "link_ctn" => return Some((Self::Step, true)),
+            "route" => return Some((Self::Route, true)),
+            _ => {}
+        }
         match TAGS.iter().find(|(spelling, ..)| *spelling == name) {
             Some(&(_, tag, last)) => Some((tag, generation <= Some(last))),
             None => TAGS.iter().find(|(spelling, ..)| element.is(spelling)).map(|&(_, tag, _)| (tag, false)),

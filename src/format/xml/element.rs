@@ -149,12 +149,9 @@ impl Element {
     ///
     /// quick-xml's own attribute parser gives no places and stops at a missing space.
     pub(super) fn read(&mut self, tag: &str, at: Cursor, diagnostics: &mut Diagnostics) -> Result<Cursor, Diagnostic> {
-        self.text.clear();
-        self.text.push_str(tag);
-        self.slots.clear();
-        self.start = at.span(1);
         let bytes = tag.as_bytes();
-        self.name_end = skip(bytes, 0, |byte| byte > b' ');
+        self.begin(skip(bytes, 0, |byte| byte > b' '), at);
+        self.set_text(tag);
         if self.name_end == 0 {
             return Err(self
                 .error("a tag has no name")
@@ -177,12 +174,31 @@ impl Element {
             end = slot.written.end + 1;
             self.add(slot, diagnostics)?;
         }
-        let plain = bytes.iter().fold(true, |plain, byte| plain & (*byte as i8 >= b' ' as i8));
-        let column = at.column.saturating_add(1).saturating_add(bytes.len() as u32);
-        Ok(if plain { Cursor { column, ..at } } else { self.cursor_at(bytes.len()) })
+        Ok(self.cursor_at(bytes.len()))
+    }
+
+    /// Forgets the last tag's attributes.
+    #[inline]
+    pub(super) fn begin(&mut self, name_end: usize, at: Cursor) {
+        self.slots.clear();
+        (self.name_end, self.start) = (name_end, at.span(1));
     }
 
     #[inline]
+    pub(super) fn set_text(&mut self, tag: &str) {
+        self.text.clear();
+        self.text.push_str(tag);
+    }
+
+    /// Adds an attribute without entities, whose ranges are those of `tag`, unless it may be a mistake.
+    #[inline]
+    pub(super) fn add_plain(&mut self, tag: &[u8], name: Range<usize>, value: Range<usize>) -> bool {
+        let is_repeat = |slot: &Slot| tag[slot.name.clone()].eq_ignore_ascii_case(&tag[name.clone()]);
+        let fits = self.slots.len() < MAX_ATTRIBUTES && !self.slots.iter().any(is_repeat);
+        self.slots.push(Slot { name, written: value.clone(), value });
+        fits
+    }
+
     fn read_attribute(&mut self, tag: &str, start: usize) -> Result<Slot, Diagnostic> {
         let bytes = tag.as_bytes();
         let name = start..skip(bytes, start, |byte| byte > b' ' && byte != b'=');
@@ -202,7 +218,6 @@ impl Element {
         Ok(Slot { name, written, value })
     }
 
-    #[inline]
     fn add(&mut self, slot: Slot, diagnostics: &mut Diagnostics) -> Result<(), Diagnostic> {
         let name = &self.text[slot.name.clone()];
         if self.get(name).is_some() {

@@ -96,7 +96,11 @@ impl RouteList {
         let [source, destination] = [0, 1].map(|end| flag(route.gateways[end].is_some(), GATEWAYS[end]));
         let flags = flag(route.symmetrical, SYMMETRICAL) | flag(route.bypass, BYPASS) | source | destination;
         self.put(flags | route.at.file << FILE_SHIFT);
-        route.ends.iter().chain(route.gateways.iter().flatten()).for_each(|name| self.put(name.index() as u32));
+        for name in
+            [Some(route.ends[0]), Some(route.ends[1]), route.gateways[0], route.gateways[1]].into_iter().flatten()
+        {
+            self.put(name.index() as u32);
+        }
         self.put(route.at.span.line);
         self.put(route.at.span.column);
         let codes = steps.iter().map(|step| step.link.index() as u32 * 3 + step.direction as u32);

@@ -126,7 +126,12 @@ impl Profiles {
     /// Makes a file of the profile that these targets have, and gives its name. SimGrid refuses to share one.
     fn file(&mut self, owner: &str, figure: &str, targets: &[Target]) -> Option<String> {
         let stem = self.stem.as_ref()?;
-        let binding = self.pending.get(targets.first()?)?.as_ref().filter(|binding| !binding.connected)?;
+        let binding = self.pending.get(targets.first()?)?.as_ref()?;
+        // A trace can become a file unless it has a value for date 0, which would then come too early.
+        let is_link = matches!(binding.target, Target::Bandwidth(_) | Target::Latency(_) | Target::LinkState(_));
+        if binding.connected && (!is_link || begins_at_once(&binding.profile)) {
+            return None;
+        }
         let owner: String = owner.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '-' }).take(40).collect();
         let name = format!("{stem}.{}.{owner}.{figure}", self.files.len() + 1);
         self.files.push((name.clone(), text(&binding.profile)));
@@ -162,6 +167,16 @@ impl Writer<'_> {
                     locate(
                         platform,
                         warning.help("write to a file with `-o`, which keeps profiles as files"),
+                        binding.target,
+                    )
+                });
+            }
+            if !matches!(binding.target, Target::Speed(_) | Target::HostState(_)) {
+                self.warnings.push_folded("link trace", || {
+                    let warning = Diagnostic::warning("SimGrid 3.32 refuses to connect a trace to a link");
+                    locate(
+                        platform,
+                        warning.help("give a <link> its profile as a file; `-o` does so where it can"),
                         binding.target,
                     )
                 });
