@@ -70,3 +70,16 @@ fn the_first_elements_tell_the_kind_of_file() {
     assert_eq!(first("<?xml version='1.0'?><!-- <a> --><Platform><actor/><b/>"), ["platform", "actor"]);
     assert!(first("flops,bytes\n1,2\n").is_empty());
 }
+
+#[test]
+fn tags_read_the_same_wherever_a_buffer_ends() {
+    // Lines of two lengths, plain and not, meet the ends of the decoder's buffers at ever different offsets.
+    let lines = ["<a x='1' yy=\"it\"><b z='3' /></a>    \n", "<a x='é'\tyy=\"it\"><b z='3' /></a ><!---->\n"];
+    let seen = read((0..4000).map(|index| lines[usize::from(index % 5 == 0)]).collect::<String>());
+    let expected = (1..=4000).flat_map(|line| {
+        let x = if line % 5 == 1 { "é" } else { "1" };
+        [format!("a.x={x}@{line}:7"), format!("a.yy=it@{line}:14"), format!("b.z=3@{line}:24")]
+    });
+    assert!(seen.into_iter().eq(expected));
+    assert_eq!(read("<a/><b x='1' X='2'/>"), ["b.x=1@1:11", "1: <b> has `X` twice"]);
+}
