@@ -6,6 +6,7 @@ pub mod cli;
 pub mod diagnostic;
 pub mod engine;
 pub mod format;
+pub mod mpi;
 pub mod platform;
 pub mod progress;
 pub mod random;

@@ -12,7 +12,7 @@ use std::task::{Context, Poll};
 use super::operation::{RECEIVER, SENDER, State, Verb};
 use super::process::{Birth, Process, once};
 use super::world::{NOBODY, Request, World};
-use super::{Activity, Actor, Failure, Lifetime, Mailbox, Message, Notice, ProcessId};
+use super::{Activity, Actor, Failure, Lifetime, Mailbox, Mailboxes, Message, Notice, ProcessId};
 use crate::engine::{ActivityId, Engine, Token};
 use crate::platform::{DiskId, HostId};
 use crate::units::{Bytes, Flops, Seconds};
@@ -139,6 +139,11 @@ impl Simulated {
             world.operations[id].hosts[RECEIVER] = to;
             id
         })
+    }
+
+    /// Many new mailboxes. `name` is asked only to describe a deadlock.
+    pub fn mailboxes<T: Message>(&self, count: usize, name: impl Fn(usize) -> String + 'static) -> Mailboxes<T> {
+        self.world.borrow_mut().post.series(count, Box::new(name))
     }
 
     #[inline]

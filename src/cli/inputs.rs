@@ -87,6 +87,9 @@ pub struct WorkloadArgs {
     /// The hosts that do the work where no deployment says, such as 'node-[1-8]' or 'node-*'
     #[arg(long, value_name = "PATTERN")]
     hosts: Option<String>,
+    /// The hosts of an MPI trace's ranks, one on each line as NAME or NAME:RANKS [default: all, as declared]
+    #[arg(long, value_name = "FILE")]
+    hostfile: Option<PathBuf>,
     /// The host that hands out a task table [default: the first one declared]
     #[arg(long, value_name = "HOST")]
     master: Option<String>,
@@ -117,10 +120,12 @@ impl WorkloadArgs {
     pub fn options(&self) -> Result<Options, Error> {
         let placement = self.placement.as_ref().map(|path| read_placement(&format::open(path)?)).transpose()?;
         placement.iter().for_each(|(_, warnings)| terminal::report(warnings));
+        let hostfile = self.hostfile.as_ref().map(|path| format::mpi::read_hostfile(&format::open(path)?));
         let noise = self.noise.as_deref().map(|text| Distribution::parse(text, Dimension::Number));
         Ok(Options {
             model: self.model.options()?,
             hosts: self.hosts.clone(),
+            hostfile: hostfile.transpose()?.map(Arc::new),
             master: self.master.clone(),
             data_host: self.data_host.clone(),
             placement: placement.map(|(placement, _)| Arc::new(placement)),
@@ -134,7 +139,7 @@ impl WorkloadArgs {
 pub struct Files {
     /// SimGrid's platform XML, of any version
     pub platform: PathBuf,
-    /// A deployment (XML), a task table (CSV) or a workflow (DAX, WfFormat, DOT, STG, JSON)
+    /// A deployment (XML), a task table (CSV), an MPI trace or a workflow (DAX, WfFormat, DOT, STG, JSON)
     pub workload: PathBuf,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{deployment, experiment, task_table, workflow, xml};
+use super::{deployment, experiment, mpi, task_table, workflow, xml};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::source::{Source, Span};
 use crate::workload::{Work, Workload};
@@ -15,6 +15,8 @@ pub enum FileKind {
     Platform,
     /// SimGrid's deployment XML.
     Deployment,
+    /// An MPI trace, or the index of one.
+    MpiTrace,
     /// A table of tasks.
     TaskTable,
     /// A graph of tasks.
@@ -46,6 +48,8 @@ impl FileKind {
             Ok(Self::Workflow)
         } else if !xml::first_elements(source, 1).is_empty() {
             Ok(Self::Platform)
+        } else if mpi::recognises(source) {
+            Ok(Self::MpiTrace)
         } else if task_table::is_task_table(source) {
             Ok(Self::TaskTable)
         } else {
@@ -58,6 +62,7 @@ impl FileKind {
         match self {
             Self::Platform => "platform",
             Self::Deployment => "deployment",
+            Self::MpiTrace => "trace",
             Self::TaskTable => "task table",
             Self::Workflow => "workflow",
             Self::Experiment => "sweep's experiment",
@@ -109,6 +114,7 @@ impl Workload {
                     Diagnostic::error(format!("`{}` is an experiment, not a workload", source.path().display()));
                 Err(error.help("`gridloom sweep` runs it").into())
             }
+            FileKind::MpiTrace => wrap(mpi::read(source), Work::Mpi),
             FileKind::TaskTable => wrap(task_table::read(source), Work::Tasks),
             FileKind::Workflow => wrap(workflow::read(source, &options.workflow), Work::Workflow),
         }

@@ -3,6 +3,7 @@
 pub mod deployment;
 pub mod experiment;
 mod load;
+pub mod mpi;
 pub mod output;
 pub mod platform;
 pub(crate) mod table;

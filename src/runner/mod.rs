@@ -3,6 +3,7 @@
 mod accounts;
 mod bag;
 mod deployment;
+mod mpi;
 mod outcome;
 pub mod record;
 mod table;
@@ -20,6 +21,7 @@ use crate::platform::{Model, ModelKind, ModelOptions, Platform, Profile};
 use crate::progress::Progress;
 use crate::random::{Distribution, Seed};
 use crate::strategy::Choice;
+use crate::workload::mpi::Hostfile;
 use crate::workload::workflow::Placement;
 use crate::workload::{Work, Workload};
 
@@ -30,6 +32,8 @@ pub struct Options {
     pub model: ModelOptions,
     /// A pattern for the hosts that do the work, where no deployment says.
     pub hosts: Option<String>,
+    /// The hosts of an MPI trace's ranks.
+    pub hostfile: Option<Arc<Hostfile>>,
     /// The host that hands out a task table.
     pub master: Option<String>,
     /// Multiplies the announced size of each task to give its true one.
@@ -50,6 +54,7 @@ impl Options {
     pub(crate) fn allow_only(&self, used: &[&str], workload: &str) -> Result<(), Diagnostic> {
         let given = [
             ("hosts", self.hosts.is_some()),
+            ("hostfile", self.hostfile.is_some()),
             ("master", self.master.is_some()),
             ("noise", self.noise.is_some()),
             ("data-host", self.data_host.is_some()),
@@ -136,6 +141,7 @@ pub(crate) fn has_random_profiles(platform: &Platform) -> bool {
 pub fn prepare(platform: &Arc<Platform>, workload: &Workload, options: &Options) -> Result<Box<dyn Runner>, Error> {
     match &workload.work {
         Work::Deployment(deployment) => deployment::prepare(platform, deployment, options),
+        Work::Mpi(trace) => mpi::prepare(platform, trace, options),
         Work::Tasks(tasks) => bag::prepare_table(platform, tasks, options),
         Work::Workflow(graph) => Ok(Box::new(workflow::WorkflowRunner::new(platform, graph, options)?)),
     }

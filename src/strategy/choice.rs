@@ -6,7 +6,7 @@ use std::str::FromStr;
 use std::sync::Arc;
 
 use crate::diagnostic::Diagnostic;
-use crate::spec::Spec;
+use crate::spec::{Call, Spec};
 
 type Maker<T> = Box<dyn Fn() -> T + Send + Sync>;
 
@@ -22,6 +22,11 @@ enum Origin {
 }
 
 impl Choice {
+    /// A built-in one with its defaults.
+    pub fn named(name: &str) -> Self {
+        Spec::from(Call::new(name, [])).into()
+    }
+
     /// One of the caller's own. `make` gives a fresh one for each run, as the type that its kind of workload takes.
     pub fn custom<T: 'static>(name: impl Into<String>, make: impl Fn() -> T + Send + Sync + 'static) -> Self {
         Self(Origin::Custom(name.into(), Arc::new(Box::new(make) as Maker<T>)))

@@ -2,6 +2,7 @@
 
 pub mod bag;
 mod choice;
+pub mod mpi;
 mod registry;
 pub mod workflow;
 
@@ -11,5 +12,5 @@ pub use self::registry::{Entry, Listing, build};
 /// Every built-in strategy, with the kind of workload that it is for.
 pub fn listings() -> Vec<(&'static str, Listing)> {
     let bags = bag::ENTRIES.iter().map(|entry| ("bag", entry.listing));
-    bags.collect()
+    bags.chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing))).collect()
 }

@@ -83,6 +83,11 @@ fn describe(work: &Work) -> (&'static str, String, Value) {
             let actors = deployment.declarations().len();
             ("deployment", counted(actors, "actor"), json!({ "actors": actors }))
         }
+        Work::Mpi(trace) => {
+            let (ranks, actions) = (trace.rank_count(), trace.action_count());
+            let summary = format!("{}, {}", counted(ranks, "rank"), counted(actions as usize, "action"));
+            ("trace", summary, json!({ "ranks": ranks, "actions": actions }))
+        }
         Work::Tasks(tasks) => {
             ("task_table", counted(tasks.count() as usize, "task"), json!({ "tasks": tasks.count() }))
         }

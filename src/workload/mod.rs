@@ -2,6 +2,7 @@
 
 pub mod bag;
 pub mod deployment;
+pub mod mpi;
 pub mod workflow;
 
 use std::sync::Arc;
@@ -22,6 +23,8 @@ pub struct Workload {
 pub enum Work {
     /// Functions on hosts.
     Deployment(Arc<deployment::Deployment>),
+    /// The calls of an MPI program.
+    Mpi(Arc<mpi::Trace>),
     /// Independent tasks.
     Tasks(Arc<bag::Tasks>),
     /// Tasks that depend on each other.

@@ -39,7 +39,6 @@ use crate::diagnostic::{Diagnostic, Diagnostics, Error, Stuck};
 use crate::engine::{Engine, Network};
 use crate::platform::{Model, Platform};
 use crate::random::{Distribution, Purpose};
-use crate::spec::{Call, Spec};
 use crate::strategy::Choice;
 use crate::strategy::bag::steady::lower_bound;
 use crate::strategy::bag::{self, ENTRIES, Protocol};
@@ -67,19 +66,15 @@ struct Bags {
     member_count: usize,
 }
 
-fn named(name: &str) -> Choice {
-    Spec::from(Call::new(name, [])).into()
-}
-
 impl Roster {
     fn choice(&self, given: Option<&Choice>) -> Choice {
-        given.or(self.strategy.as_ref()).cloned().unwrap_or_else(|| named("round-robin"))
+        given.or(self.strategy.as_ref()).cloned().unwrap_or_else(|| Choice::named("round-robin"))
     }
 }
 
 impl Application for Bags {
     fn lineup(&self) -> Option<Lineup> {
-        let mut strategies: Vec<Choice> = ENTRIES.iter().map(|entry| named(entry.listing.name)).collect();
+        let mut strategies: Vec<Choice> = ENTRIES.iter().map(|entry| Choice::named(entry.listing.name)).collect();
         for own in self.rosters.iter().filter_map(|roster| roster.strategy.as_ref()) {
             if strategies.iter().all(|known| known.to_string() != own.to_string()) {
                 strategies.push(own.clone());
