@@ -95,7 +95,11 @@ impl Comm {
 
     /// Combines `size` from all lower ranks. `MPI_Scan` and `MPI_Exscan` send the same messages.
     pub async fn scan(&self, size: Bytes) -> Result<(), Failure> {
-        self.all_at_once(0..self.rank, self.rank + 1..self.size(), |_| size, Kind::Scan.tag()).await
+        // The order of the operands matters, so they are taken in that of the ranks.
+        for request in self.post_all(0..self.rank, self.rank + 1..self.size(), |_| size, Kind::Scan.tag()).await? {
+            self.wait(request).await?;
+        }
+        Ok(())
     }
 
     /// Combines a vector from every rank, and leaves `counts[i]` of its elements at rank `i`.
@@ -193,10 +197,20 @@ impl Comm {
         size_for: impl Fn(usize) -> Bytes,
         tag: u32,
     ) -> Result<(), Failure> {
+        self.waitall(self.post_all(sources, targets, size_for, tag).await?).await
+    }
+
+    async fn post_all(
+        &self,
+        sources: impl Iterator<Item = usize>,
+        targets: impl Iterator<Item = usize>,
+        size_for: impl Fn(usize) -> Bytes,
+        tag: u32,
+    ) -> Result<Vec<Request>, Failure> {
         let mut requests: Vec<Request> = sources.map(|source| self.irecv_tagged(source, tag)).collect();
         for target in targets {
             requests.push(self.isend_tagged(target, tag, size_for(target)).await?);
         }
-        self.waitall(requests).await
+        Ok(requests)
     }
 }

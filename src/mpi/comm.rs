@@ -214,8 +214,7 @@ impl Comm {
     }
 
     /// Waits for all of the requests.
-    pub async fn waitall(&self, requests: impl AsMut<[Request]>) -> Result<(), Failure> {
-        let mut requests = requests;
+    pub async fn waitall(&self, mut requests: impl AsMut<[Request]>) -> Result<(), Failure> {
         let requests = requests.as_mut();
         if self.library.model.receive_overhead == Overhead::default() {
             for request in requests {
