@@ -4,6 +4,7 @@ mod actors;
 mod bag;
 mod conformance;
 mod docs;
+mod mpi;
 mod notation;
 mod oracle;
 mod platform;
