@@ -6,7 +6,9 @@ mod convert;
 mod inputs;
 mod pages;
 mod recording;
+mod route;
 mod run;
+mod show;
 mod strategies;
 mod sweep;
 mod terminal;
@@ -41,6 +43,8 @@ enum Command {
     Check(check::Args),
     Strategies(strategies::Args),
     Convert(convert::Args),
+    Route(route::Args),
+    Show(show::Args),
     /// Print a script that completes gridloom's commands and options in a shell
     #[command(after_help = "Example:\n  gridloom completions bash")]
     Completions {
@@ -68,6 +72,8 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Check(args) => check::execute(args),
         Command::Strategies(args) => strategies::execute(args),
         Command::Convert(args) => convert::execute(args),
+        Command::Route(args) => route::execute(args),
+        Command::Show(args) => show::execute(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gridloom", &mut script);

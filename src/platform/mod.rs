@@ -16,6 +16,7 @@ mod profile;
 mod resource;
 mod routing;
 mod scale;
+pub mod wiring;
 
 pub use self::cluster::{Dragonfly, FatTree, Topology, Torus};
 pub use self::compiled::{MAX_HOSTS, MAX_LINKS, Platform};

@@ -2,13 +2,18 @@
 
 pub mod chart;
 pub mod comparison;
+mod dot;
 pub mod gantt;
 mod grid;
 pub mod html;
+pub mod layers;
 pub mod outcome;
+pub mod overview;
 mod page;
+pub mod route;
 mod svg;
 pub mod sweep;
+pub mod topology;
 
 pub use self::grid::{Grid, write_csv};
 pub use self::page::Page;

@@ -94,6 +94,19 @@ impl Svg {
         self.nest("text", attributes, |svg| svg.write(format_args!("{}", Escaped(text))));
     }
 
+    /// A rectangle with round corners, from its centre.
+    pub fn rounded(&mut self, [x, y]: [f64; 2], [width, height]: [f64; 2], radius: f64, more: Attributes) {
+        let [x, y, width, height, radius] = [x - width / 2.0, y - height / 2.0, width, height, radius].map(Px);
+        let own: Attributes = &[("x", &x), ("y", &y), ("width", &width), ("height", &height), ("rx", &radius)];
+        self.shape("rect", &[own, more].concat());
+    }
+
+    /// A circle, from its centre.
+    pub fn dot(&mut self, [x, y]: [f64; 2], radius: f64, more: Attributes) {
+        let own: Attributes = &[("cx", &Px(x)), ("cy", &Px(y)), ("r", &Px(radius))];
+        self.shape("circle", &[own, more].concat());
+    }
+
     /// A straight line.
     pub fn line(&mut self, (x1, y1): (f64, f64), (x2, y2): (f64, f64), class: &str) {
         self.shape("line", &[("x1", &Px(x1)), ("y1", &Px(y1)), ("x2", &Px(x2)), ("y2", &Px(y2)), ("class", &class)]);

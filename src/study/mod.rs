@@ -2,7 +2,9 @@
 
 mod check;
 mod compare;
+pub mod overview;
 mod replay;
+pub mod route;
 mod statistics;
 pub mod sweep;
 

@@ -2,6 +2,7 @@
 
 mod actors;
 mod bag;
+mod browser;
 mod conformance;
 mod docs;
 mod mpi;
@@ -9,6 +10,8 @@ mod notation;
 mod oracle;
 mod platform;
 mod report;
+mod route;
+mod show;
 #[allow(missing_docs)]
 pub mod support;
 mod timing;

@@ -5,6 +5,7 @@ mod fat_tree;
 mod host_index;
 mod topology;
 mod torus;
+mod wiring;
 
 use std::ops::Range;
 
@@ -14,6 +15,7 @@ pub(super) use self::host_index::HostIndex;
 use self::topology::Leg;
 pub use self::topology::Topology;
 pub use self::torus::Torus;
+pub(super) use self::wiring::Seat;
 use super::description::ClusterDecl;
 use super::{HostId, Link, LinkId, ZoneId};
 

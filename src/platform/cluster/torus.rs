@@ -34,6 +34,11 @@ impl fmt::Display for Torus {
 }
 
 impl Torus {
+    /// The number of hosts along each dimension.
+    pub fn sizes(&self) -> &[usize] {
+        &self.sizes
+    }
+
     pub(super) fn hosts(&self) -> usize {
         self.sizes.iter().product()
     }

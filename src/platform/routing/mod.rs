@@ -1,6 +1,7 @@
 //! Routes: each zone finds the way among its own members, and gateways join the parts.
 
 mod connection;
+mod detour;
 mod explain;
 mod graph;
 mod search;

@@ -1,5 +1,7 @@
 //! A web page that needs no other file and no network.
 
+mod explore;
+
 use std::fmt;
 
 use super::svg::{Escaped, Figure};
