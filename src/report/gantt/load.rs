@@ -33,7 +33,7 @@ struct Strip<'a> {
 pub fn host_load(timeline: &Timeline) -> Option<(Figure, String)> {
     let (platform, groups) = (timeline.platform(), timeline.host_loads(MAX_HOST_STRIPS));
     let all = timeline.host_loads(1).pop().filter(|all| all.busy.total() > 0.0)?;
-    let whole = (groups.len() > 1).then(|| (format!("all {}", all.hosts), &all));
+    let whole = (groups.len() > 1).then(|| (counted(all.hosts, "host"), &all));
     let parts = groups.iter().map(|load| (group_name(platform, load), load));
     let strips = whole.into_iter().chain(parts).map(|(label, load)| {
         let (title, members) = (group_title(platform, load), load.hosts as f64);

@@ -76,6 +76,8 @@ struct Canvas {
     inks: BTreeSet<Ink>,
     /// The height that the rows of one run aim for.
     height: f64,
+    /// Whether the strength of a colour has a meaning.
+    is_shaded: bool,
 }
 
 impl Canvas {
@@ -93,7 +95,8 @@ pub fn gantt(panels: &[Panel]) -> (Figure, String) {
     const LEGEND_HEIGHT: f64 = 32.0;
     let is_alone = panels.len() == 1;
     let sheet = Sheet::new(panels.iter().map(|panel| panel.timeline), LEGEND_HEIGHT);
-    let mut canvas = Canvas { sheet, inks: BTreeSet::new(), height: if is_alone { HEIGHTS.0 } else { HEIGHTS.1 } };
+    let mut canvas =
+        Canvas { sheet, inks: BTreeSet::new(), height: if is_alone { HEIGHTS.0 } else { HEIGHTS.1 }, is_shaded: false };
     let mut caption = Vec::new();
     for panel in panels {
         if !panel.title.is_empty() {
@@ -103,6 +106,9 @@ pub fn gantt(panels: &[Panel]) -> (Figure, String) {
         }
         let remark = bars::draw(&mut canvas, panel).unwrap_or_else(|| heat::draw(&mut canvas, panel));
         caption.extend((!caption.contains(&remark)).then_some(remark));
+    }
+    if canvas.is_shaded {
+        heat::draw_scale(&mut canvas.sheet);
     }
     let (inks, sheet) = (Vec::from_iter(canvas.inks), &mut canvas.sheet);
     let sample =

@@ -112,7 +112,7 @@ impl Timeline {
     pub const DETAIL: usize = 20_000;
 
     /// The platform.
-    pub fn platform(&self) -> &Platform {
+    pub fn platform(&self) -> &Arc<Platform> {
         &self.platform
     }
 
