@@ -2,6 +2,7 @@
 
 mod comparison;
 mod run;
+mod topology;
 
 pub use self::comparison::add_comparison;
 pub use self::run::{add_outcome, add_unfinished};

@@ -41,6 +41,8 @@ fn add_timeline(page: &mut Page, timeline: &Timeline, critical_path: &[CriticalS
     for (figure, caption) in [host_load(timeline), link_load(timeline)].into_iter().flatten() {
         page.figure(figure, &caption);
     }
+    let (figure, caption) = super::topology::by_load(timeline);
+    page.figure(figure, caption);
 }
 
 fn capitalised(name: &str) -> String {

@@ -1,5 +1,6 @@
 //! Recorded runs, their charts and their pages.
 
+mod browser;
 mod charts;
 mod pages;
 mod timeline;

@@ -45,6 +45,17 @@ fn a_gantt_chart_names_tasks_and_marks_the_critical_path() {
 }
 
 #[test]
+fn the_topology_is_coloured_by_load() {
+    // Of 6.5 s, `a` computes for 2 (31%), `b` on one core of two for 4 (31%), and the link is full for 1 (15%).
+    let files = fork("b");
+    assert_eq!(gridloom_in(&files, &format!("run p.xml w.json {PLAIN} --svg out")).code, 0);
+    let svg = read(&files, "out/topology-by-load.svg");
+    let colour_of = |meaning: &str| &svg[..svg.find(meaning).unwrap()].rsplit("fill:").next().unwrap()[..7];
+    assert_eq!(svg.matches(&format!("fill:{}", colour_of("to 40%"))).count(), 3);
+    assert_eq!(svg.matches(&format!("stroke:{}", colour_of("to 20%"))).count(), 1);
+}
+
+#[test]
 fn a_gantt_chart_shows_failures() {
     let files = example("b", &profile("HOST_AVAIL", "b", "4.5 0"));
     assert_eq!(gridloom_in(&files, &format!("run p.xml d.xml {PLAIN} --svg out")).code, 0);
