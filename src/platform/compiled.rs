@@ -17,7 +17,7 @@ pub const MAX_LINKS: usize = 200_000_000;
 pub(super) const WIFI_RATE: &str = "wifi_rate";
 
 /// Hosts, links and the routes between them. It never changes, and threads may share it.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Platform {
     pub(super) description: Description,
     pub(super) options: ModelOptions,
@@ -74,6 +74,27 @@ impl Wire {
 }
 
 impl Platform {
+    /// What the compiler starts from.
+    pub(super) fn unresolved(description: Description) -> Self {
+        Self {
+            options: ModelOptions::default(),
+            warnings: Vec::new(),
+            zones: description.zones.iter().map(|_| Zone::default()).collect(),
+            clusters: Vec::new(),
+            cluster_hosts: HostIndex::default(),
+            host_count: 0,
+            host_runs: Vec::new(),
+            listed_hosts: vec![Default::default(); description.hosts.len()],
+            points: vec![None; description.names.count()],
+            listed_links: Vec::new(),
+            link_declarations: Vec::new(),
+            wires: vec![None; description.link_names.count()],
+            disks: Vec::new(),
+            bindings: Vec::new(),
+            description,
+        }
+    }
+
     /// What was declared.
     pub fn description(&self) -> &Description {
         &self.description

@@ -59,7 +59,7 @@ impl Reader {
     /// Warns of links that a route of another zone used before they were declared.
     pub(super) fn warn_of_late_links(&mut self) {
         let description = &self.description;
-        let mut is_declared = vec![false; description.link_names.iter().len()];
+        let mut is_declared = vec![false; description.link_names.count()];
         for link in
             description.links.iter().filter(|link| !std::mem::replace(&mut is_declared[link.name.index()], true))
         {
@@ -85,6 +85,11 @@ impl Reader {
                 element
                     .error("a WIFI link needs a Wifi zone")
                     .help("put it with its stations in a zone with `routing=\"Wifi\"`")
+            });
+        }
+        if link.policy == Policy::Wifi && link.latency > 0.0 {
+            self.diagnostics.push_folded("wifi latency", || {
+                element.warning("SimGrid refuses a WIFI link with a latency").help("write `latency=\"0s\"`")
             });
         }
         if !has_latency && self.is_modern() {
@@ -113,6 +118,12 @@ impl Reader {
     pub(super) fn host_link(&mut self, xml: &mut XmlReader, zone: ZoneId) -> Fatal {
         let element = xml.element();
         element.check(&["id", "up", "down"], &[], &mut self.diagnostics);
+        if self.description.zone(zone).routing == Routing::Vivaldi {
+            self.diagnostics.push_folded("vivaldi host_link", || {
+                let warning = element.warning("this <host_link> is used, but in a Vivaldi zone SimGrid ignores it");
+                warning.help("declare the host with <peer>")
+            });
+        }
         if let [Some(host), Some(up), Some(down)] = ["id", "up", "down"].map(|name| element.get(name)) {
             let (host, up, down, at) = (self.name(host), self.link_name(up), self.link_name(down), self.at(element));
             self.description.zones[zone.index()].host_links.push(HostLinkDecl { host, up, down, at });

@@ -22,7 +22,7 @@ use self::traces::Traces;
 pub use self::write::{Conversion, Written};
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::xml::{Attribute, Element};
-use crate::platform::description::{Position, Step};
+use crate::platform::description::{Position, Routing, Step};
 use crate::platform::{Description, Name, Platform, ZoneId};
 use crate::source::Source;
 
@@ -42,7 +42,7 @@ impl Platform {
     pub fn read(source: &Arc<Source>) -> Result<Self, Error> {
         let mut reader = Reader::default();
         match reader.read_file(source, &mut Scope::new(ZoneId::ROOT, 0)).and_then(|()| reader.finish(source)) {
-            Ok(()) => Self::compile_after(reader.description, reader.diagnostics),
+            Ok(()) => Self::compile(reader.description, reader.diagnostics),
             // Names that the unread rest declares would all be reported as unknown.
             Err(fatal) => {
                 reader.diagnostics.push(fatal);
@@ -97,8 +97,7 @@ impl Reader {
             self.warn_of_late_links();
         }
         let description = &mut self.description;
-        let has_cluster =
-            description.zones.iter().any(|zone| zone.routing.name() == "Cluster" && zone.members.is_empty());
+        let has_cluster = description.zones.iter().any(|zone| matches!(zone.routing, Routing::Cluster(_)));
         match (self.first_actor, description.hosts.is_empty() && !has_cluster) {
             (Some(at), true) => {
                 let error = description.error(at, "this is a deployment, where a platform is expected");

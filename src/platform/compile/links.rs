@@ -7,7 +7,6 @@ use crate::platform::{Link, LinkId, ModelKind, Name, Platform, Policy};
 
 impl Compiler {
     pub(super) fn list_links(&mut self) {
-        self.platform.wires = vec![None; self.platform.description.link_names.iter().len()];
         for index in 0..self.platform.description.links.len() {
             let platform = &mut self.platform;
             let declared = &platform.description.links[index];

@@ -15,10 +15,6 @@ type Counters = rustc_hash::FxHashMap<&'static str, Earlier>;
 impl Compiler {
     /// Tells whether the platform is within the limits.
     pub(super) fn place_members(&mut self) -> bool {
-        let platform = &mut self.platform;
-        platform.zones.resize_with(platform.description.zones.len(), Zone::default);
-        platform.listed_hosts = vec![Default::default(); platform.description.hosts.len()];
-        platform.points = vec![None; platform.description.names.iter().len()];
         self.place_zone(ZoneId::ROOT, &mut Counters::default())
     }
 

@@ -19,15 +19,10 @@ struct Compiler {
 }
 
 impl Platform {
-    /// Checks a description and makes it ready to simulate.
-    pub fn compile(description: Description) -> Result<Self, Error> {
-        Self::compile_after(description, Diagnostics::default())
-    }
-
-    /// Like [`compile`](Self::compile), adding to what a reader has found.
-    pub(crate) fn compile_after(description: Description, diagnostics: Diagnostics) -> Result<Self, Error> {
-        let reported = [&description.names, &description.link_names].map(|names| vec![false; names.iter().len()]);
-        let mut compiler = Compiler { platform: Self { description, ..Self::default() }, diagnostics, reported };
+    /// Checks a description and makes it ready to simulate. `diagnostics` are those that its reader found.
+    pub(crate) fn compile(description: Description, diagnostics: Diagnostics) -> Result<Self, Error> {
+        let reported = [&description.names, &description.link_names].map(|names| vec![false; names.count()]);
+        let mut compiler = Compiler { platform: Self::unresolved(description), diagnostics, reported };
         compiler.read_options();
         compiler.list_links();
         if compiler.place_members() {

@@ -286,7 +286,7 @@ impl Default for Description {
 
 impl ZoneDecl {
     /// An empty zone.
-    pub fn new(name: Name, routing: Routing, at: Position) -> Self {
+    pub(crate) fn new(name: Name, routing: Routing, at: Position) -> Self {
         Self {
             name,
             parent: ZoneId::ROOT,
@@ -308,7 +308,7 @@ impl ZoneDecl {
 
 impl LinkDecl {
     /// A link that is neither split nor wireless.
-    pub fn new(name: Name, zone: ZoneId, link: Link, at: Position) -> Self {
+    pub(crate) fn new(name: Name, zone: ZoneId, link: Link, at: Position) -> Self {
         Self { name, zone, link, split: false, rates: Vec::new(), properties: Vec::new(), at }
     }
 }
@@ -321,7 +321,7 @@ impl Description {
     }
 
     /// Adds a zone as the last member of `parent`.
-    pub fn add_zone(&mut self, parent: ZoneId, zone: ZoneDecl) -> ZoneId {
+    pub(crate) fn add_zone(&mut self, parent: ZoneId, zone: ZoneDecl) -> ZoneId {
         let id = ZoneId::new(self.zones.len());
         self.zones[parent.index()].members.push(Member::Zone(id));
         self.zones.push(ZoneDecl { parent, ..zone });
@@ -329,13 +329,13 @@ impl Description {
     }
 
     /// Adds a host as the last member of `zone`.
-    pub fn add_host(&mut self, zone: ZoneId, host: HostDecl) {
+    pub(crate) fn add_host(&mut self, zone: ZoneId, host: HostDecl) {
         self.zones[zone.index()].members.push(Member::Host(self.hosts.len()));
         self.hosts.push(host);
     }
 
     /// Adds a router as the last member of `zone`.
-    pub fn add_router(&mut self, zone: ZoneId, router: RouterDecl) {
+    pub(crate) fn add_router(&mut self, zone: ZoneId, router: RouterDecl) {
         self.zones[zone.index()].members.push(Member::Router(self.routers.len()));
         self.routers.push(router);
     }

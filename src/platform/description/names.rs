@@ -17,7 +17,7 @@ pub struct Names {
 impl Names {
     /// The number of a name. `at` is asked only for a new one.
     #[inline]
-    pub fn intern(&mut self, text: &str, at: impl FnOnce() -> Position) -> Name {
+    pub(crate) fn intern(&mut self, text: &str, at: impl FnOnce() -> Position) -> Name {
         self.find(text).unwrap_or_else(|| {
             self.first_mentions.push(at());
             Name::new(self.texts.insert_full(text.into()).0)
@@ -28,6 +28,10 @@ impl Names {
     #[inline]
     pub fn find(&self, text: &str) -> Option<Name> {
         self.texts.get_index_of(text).map(Name::new)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.texts.len()
     }
 
     /// All of them, in order of first mention.

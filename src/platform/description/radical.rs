@@ -42,7 +42,7 @@ impl Radical {
     }
 
     /// Keeps the first `count` numbers.
-    pub fn truncate(&mut self, count: usize) {
+    pub(crate) fn truncate(&mut self, count: usize) {
         self.ranges.retain(|(rank, _)| *rank < count);
         if self.count() > count {
             let last = self.number(count - 1);

@@ -88,7 +88,7 @@ impl RouteList {
 
     /// Adds a route, unless the list is full.
     #[must_use]
-    pub fn push(&mut self, route: &RouteDecl, steps: &[Step]) -> bool {
+    pub(crate) fn push(&mut self, route: &RouteDecl, steps: &[Step]) -> bool {
         if self.bytes.len() > Self::MAX_BYTES {
             return false;
         }

@@ -17,8 +17,6 @@ pub struct Connection<'a> {
     pub gateways: [Cow<'a, str>; 2],
     /// From the first end to the second.
     pub links: Vec<LinkId>,
-    /// Whether it also serves the way back.
-    pub symmetrical: bool,
     /// The links of the way back, if it serves that too.
     pub way_back: Option<Vec<LinkId>>,
     /// Whether it replaces the route that the zones would find.
@@ -50,7 +48,6 @@ impl Platform {
                 members: ends.map(|end| self.member_at(end)),
                 gateways: self.gateways(&route, key).map(|gateway| self.point_name(gateway)),
                 links: links_of(key),
-                symmetrical: way_back.is_some(),
                 way_back,
                 bypass: route.bypass,
                 at: route.at,

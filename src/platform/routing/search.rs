@@ -123,7 +123,7 @@ fn meet(forward: &mut Wave, backward: &mut Wave, core: &Core, from: NodeIndex, t
     let mut best = backward.distances[from.index()];
     let mut work = 0;
     while let (Some(ahead), Some(behind)) = (forward.radius(), backward.radius()) {
-        if ahead.saturating_add(behind) > best {
+        if ahead.saturating_add(behind) >= best {
             break;
         }
         let (wave, other, direction, ties) = match work % 2 {
@@ -137,9 +137,15 @@ fn meet(forward: &mut Wave, backward: &mut Wave, core: &Core, from: NodeIndex, t
         }
         work += 1;
     }
-    // By now each node of a shortest path is settled by one wave or the other.
-    while let Some(node) = forward.settle().filter(|node| best != UNREACHED && forward.distances[node.index()] < best) {
-        if forward.distances[node.index()].saturating_add(backward.distances[node.index()]) == best {
+    if best == UNREACHED {
+        return work;
+    }
+    // By now each node of a shortest path that is still to be settled has its true distance to the target.
+    let is_on_the_way =
+        |distance: u32, node: NodeIndex| distance.saturating_add(backward.distances[node.index()]) == best;
+    forward.queue.retain(|Reverse((distance, node))| is_on_the_way(*distance, *node));
+    while let Some(node) = forward.settle().filter(|node| forward.distances[node.index()] < best) {
+        if is_on_the_way(forward.distances[node.index()], node) {
             forward.spread(core, node, Outgoing, ties, |_, _| {});
             work += 1;
         }

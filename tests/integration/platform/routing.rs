@@ -85,6 +85,14 @@ fn vivaldi_adds_distance_and_heights() {
 }
 
 #[test]
+fn a_host_link_in_a_vivaldi_zone_is_used_with_a_warning() {
+    let placed = hosts("a b").replace("speed", "coordinates=\"0 0 1\" speed");
+    let xml = modern(&zone("z", "Vivaldi", &(placed + &links("l") + r#"<host_link id="a" up="l" down="l"/>"#)));
+    assert_eq!(way(&load(&xml), "a", "b"), "l");
+    assert_findings(&xml, &["warning|SimGrid ignores it"]);
+}
+
+#[test]
 fn wifi_is_crossed_once_for_each_station() {
     let fast = r#"<host id="b" speed="1Gf"><prop id="wifi_rate" value="1"/></host>"#;
     let air = r#"<link id="air" bandwidth="1MBps,5MBps" latency="0s" sharing_policy="WIFI"/>"#;

@@ -62,7 +62,7 @@ impl Reader {
     /// Before version 3, a route could end at a name that was never declared.
     fn declare_implied_routers(&mut self) {
         let description = &mut self.description;
-        let mut is_declared = vec![false; description.names.iter().len()];
+        let mut is_declared = vec![false; description.names.count()];
         let root = description.zone(ZoneId::ROOT);
         root.members.iter().for_each(|member| is_declared[description.declaration(*member).0.index()] = true);
         let ends = root.routes.iter().flat_map(|(route, _)| route.ends);
