@@ -139,7 +139,8 @@ impl WorkloadArgs {
 pub struct Files {
     /// SimGrid's platform XML, of any version
     pub platform: PathBuf,
-    /// A deployment (XML), a task table (CSV), an MPI trace or a workflow (DAX, WfFormat, DOT, STG, JSON)
+    /// A deployment (XML), a task table (CSV), a job stream (TOML, SWF), an MPI trace or a workflow (DAX, WfFormat, DOT,
+    /// STG, JSON)
     pub workload: PathBuf,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use super::{deployment, experiment, mpi, task_table, workflow, xml};
+use super::{deployment, experiment, mpi, stream, task_table, workflow, xml};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::source::{Source, Span};
 use crate::workload::{Work, Workload};
@@ -23,12 +23,14 @@ pub enum FileKind {
     Workflow,
     /// What a sweep is to run.
     Experiment,
+    /// Jobs that keep arriving, or a log of them.
+    Stream,
 }
 
 /// How the figures in a workload's file are to be understood.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct LoadOptions {
-    /// For workflows.
+    /// For workflows, and for logs of jobs.
     pub workflow: workflow::ReadOptions,
 }
 
@@ -44,6 +46,8 @@ impl FileKind {
             Ok(Self::Experiment)
         } else if deployment::recognises(source) {
             Ok(Self::Deployment)
+        } else if stream::recognises(source) {
+            Ok(Self::Stream)
         } else if workflow::recognises(source) {
             Ok(Self::Workflow)
         } else if !xml::first_elements(source, 1).is_empty() {
@@ -66,6 +70,7 @@ impl FileKind {
             Self::TaskTable => "task table",
             Self::Workflow => "workflow",
             Self::Experiment => "sweep's experiment",
+            Self::Stream => "job stream",
         }
     }
 
@@ -116,6 +121,7 @@ impl Workload {
             }
             FileKind::MpiTrace => wrap(mpi::read(source), Work::Mpi),
             FileKind::TaskTable => wrap(task_table::read(source), Work::Tasks),
+            FileKind::Stream => wrap(stream::read(source, &options.workflow), Work::Stream),
             FileKind::Workflow => wrap(workflow::read(source, &options.workflow), Work::Workflow),
         }
     }

@@ -6,6 +6,7 @@ mod load;
 pub mod mpi;
 pub mod output;
 pub mod platform;
+pub mod stream;
 pub(crate) mod table;
 pub mod task_table;
 pub mod trace;

@@ -1,6 +1,7 @@
 //! Seeded random streams, and the distributions that users can write.
 
 mod distribution;
+mod tail;
 
 use rand::rngs::ChaCha8Rng;
 use rand::{Rng, SeedableRng};

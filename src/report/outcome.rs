@@ -60,7 +60,7 @@ fn summarise(table: &Table) -> String {
 
 /// Writes the run's first table, or one row of its metrics if it has none.
 pub fn csv(outcome: &Outcome, out: &mut dyn Write) -> io::Result<()> {
-    let Some(Table { columns, rows, .. }) = outcome.tables.first() else {
+    let Some(Table { columns, rows, .. }) = outcome.tables.iter().find(|table| !table.aside) else {
         let values = outcome.metrics.iter().map(|metric| Cell::number(metric.value, metric.measure));
         return write_csv(out, outcome.metrics.iter().map(|metric| metric.name), [values]);
     };

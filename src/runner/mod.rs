@@ -6,6 +6,7 @@ mod deployment;
 mod mpi;
 mod outcome;
 pub mod record;
+mod stream;
 mod table;
 pub mod workflow;
 
@@ -14,6 +15,7 @@ use std::sync::Arc;
 pub(crate) use self::accounts::Accounts;
 pub(crate) use self::deployment::check_functions;
 pub use self::outcome::{CriticalStep, Measure, Metric, Outcome};
+pub(crate) use self::stream::check_stream;
 pub use self::table::{Cell, Column, Table, Values};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::SharedObserver;
@@ -143,6 +145,7 @@ pub fn prepare(platform: &Arc<Platform>, workload: &Workload, options: &Options)
         Work::Deployment(deployment) => deployment::prepare(platform, deployment, options),
         Work::Mpi(trace) => mpi::prepare(platform, trace, options),
         Work::Tasks(tasks) => bag::prepare_table(platform, tasks, options),
+        Work::Stream(jobs) => stream::prepare(platform, jobs, options),
         Work::Workflow(graph) => Ok(Box::new(workflow::WorkflowRunner::new(platform, graph, options)?)),
     }
 }

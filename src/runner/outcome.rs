@@ -115,7 +115,7 @@ impl Outcome {
         self.add(name, value.into(), measure, false);
     }
 
-    fn add(&mut self, name: &'static str, value: Option<f64>, measure: Measure, headline: bool) {
+    pub(super) fn add(&mut self, name: &'static str, value: Option<f64>, measure: Measure, headline: bool) {
         self.metrics.push(Metric { name, value: value.filter(|value| value.is_finite()), measure, headline });
     }
 }

@@ -19,6 +19,8 @@ pub struct Table {
     pub columns: Vec<Column>,
     /// Whether it is meant for people, who are shown as many rows as fit a screen.
     pub summary: bool,
+    /// Whether it only adds detail to the metrics, which CSV then gives in its place.
+    pub aside: bool,
 }
 
 /// One field of every record.
@@ -53,13 +55,19 @@ pub enum Cell {
 impl Table {
     /// One without columns yet.
     pub fn new(name: &'static str, rows: usize) -> Self {
-        Self { name, rows, columns: Vec::new(), summary: false }
+        Self { name, rows, columns: Vec::new(), summary: false, aside: false }
     }
 
     /// Marks it as meant for people.
     #[must_use]
     pub fn summary(self) -> Self {
         Self { summary: true, ..self }
+    }
+
+    /// Marks it as detail to the metrics.
+    #[must_use]
+    pub fn aside(self) -> Self {
+        Self { aside: true, ..self }
     }
 
     /// Adds a column of numbers.

@@ -4,6 +4,7 @@ pub mod bag;
 mod choice;
 pub mod mpi;
 mod registry;
+pub mod stream;
 pub mod workflow;
 
 pub use self::choice::Choice;
@@ -12,5 +13,6 @@ pub use self::registry::{Entry, Listing, build};
 /// Every built-in strategy, with the kind of workload that it is for.
 pub fn listings() -> Vec<(&'static str, Listing)> {
     let bags = bag::ENTRIES.iter().map(|entry| ("bag", entry.listing));
-    bags.chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing))).collect()
+    let streams = stream::listings().map(|listing| ("stream", listing));
+    bags.chain(streams).chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing))).collect()
 }

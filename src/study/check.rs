@@ -71,6 +71,7 @@ impl Checker {
                 }
             }
             (None, Work::Deployment(deployment)) => drop(findings.keep(runner::check_functions(deployment))),
+            (None, Work::Stream(stream)) => drop(findings.keep(runner::check_stream(stream))),
             (None, _) => {}
         }
     }
@@ -90,6 +91,11 @@ fn describe(work: &Work) -> (&'static str, String, Value) {
         }
         Work::Tasks(tasks) => {
             ("task_table", counted(tasks.count() as usize, "task"), json!({ "tasks": tasks.count() }))
+        }
+        Work::Stream(stream) => {
+            let (sources, (warmup, jobs)) = (stream.sources.len(), stream.length());
+            let summary = format!("{} from {}", counted(jobs as usize, "job"), counted(sources, "source"));
+            ("job_stream", summary, json!({ "sources": sources, "jobs": jobs, "warmup": warmup }))
         }
         Work::Workflow(workflow) => {
             let (tasks, edges) = (workflow.task_count(), workflow.edges().len());

@@ -3,6 +3,7 @@
 pub mod bag;
 pub mod deployment;
 pub mod mpi;
+pub mod stream;
 pub mod workflow;
 
 use std::sync::Arc;
@@ -29,6 +30,8 @@ pub enum Work {
     Tasks(Arc<bag::Tasks>),
     /// Tasks that depend on each other.
     Workflow(Arc<workflow::Workflow>),
+    /// Jobs that keep arriving.
+    Stream(Arc<stream::Stream>),
 }
 
 impl From<Work> for Workload {

@@ -1,6 +1,6 @@
 //! Experiment files: TOML that says what a sweep is to run and draw.
 
-mod node;
+pub(super) mod node;
 mod parameter;
 pub(crate) mod placeholder;
 mod read;

@@ -7,7 +7,7 @@ use toml::Spanned;
 use toml::de::DeValue;
 
 use super::Text;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Location};
 use crate::source::{Source, Span};
 use crate::spec::parse_flag;
 
@@ -42,6 +42,11 @@ impl<'a> Node<'a> {
     /// Makes a diagnostic point at the value.
     pub fn locate(&self, diagnostic: impl Into<Diagnostic>) -> Diagnostic {
         self.at(diagnostic.into(), self.value.span())
+    }
+
+    /// The place of the value.
+    pub fn location(&self) -> Location {
+        Location { source: Arc::clone(self.source), span: Span::of(self.text, self.value.span()) }
     }
 
     /// Makes a diagnostic point at the key.
