@@ -108,10 +108,14 @@ impl Workload {
 
     /// Reads a workload of any kind.
     pub fn read(source: &Arc<Source>, options: &LoadOptions) -> Result<Self, Error> {
+        Self::read_as(FileKind::of(source)?, source, options)
+    }
+
+    pub(crate) fn read_as(kind: FileKind, source: &Arc<Source>, options: &LoadOptions) -> Result<Self, Error> {
         fn wrap<T>(read: Result<(T, Vec<Diagnostic>), Error>, work: fn(Arc<T>) -> Work) -> Result<Workload, Error> {
             read.map(|(content, warnings)| Workload { work: work(Arc::new(content)), warnings })
         }
-        match FileKind::of(source)? {
+        match kind {
             // A platform's file may hold its processes too.
             FileKind::Platform | FileKind::Deployment => wrap(deployment::read(source), Work::Deployment),
             FileKind::Experiment => {

@@ -60,21 +60,38 @@ pub fn write_csv<R: IntoIterator<Item = Cell>>(
     header: impl IntoIterator<Item = impl Into<String>>,
     rows: impl IntoIterator<Item = R>,
 ) -> io::Result<()> {
-    let field = |cell| match cell {
-        Cell::Number(value, _) => value.to_string(),
-        Cell::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) => format!("'{text}"),
-        Cell::Text(text) => text,
-        Cell::Empty => String::new(),
+    let (mut writer, mut field) = (csv::Writer::from_writer(out), Vec::new());
+    let mut write = |cells: &mut dyn Iterator<Item = Cell>| {
+        for cell in cells {
+            field.clear();
+            spell(cell, &mut field)?;
+            writer.write_field(&field).map_err(cause_of)?;
+        }
+        writer.write_record(None::<&[u8]>).map_err(cause_of)
     };
-    let mut writer = csv::Writer::from_writer(out);
-    let mut write = |fields: &mut dyn Iterator<Item = String>| {
-        // The library's own conversion would hide the kind of the error, such as a closed pipe.
-        writer.write_record(fields).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(cause) => cause,
-            other => io::Error::other(format!("{other:?}")),
-        })
-    };
-    write(&mut header.into_iter().map(|title| field(Cell::Text(title.into()))))?;
-    rows.into_iter().try_for_each(|row| write(&mut row.into_iter().map(field)))?;
+    write(&mut header.into_iter().map(|title| Cell::Text(title.into())))?;
+    rows.into_iter().try_for_each(|row| write(&mut row.into_iter()))?;
     writer.flush()
+}
+
+fn spell(cell: Cell, field: &mut Vec<u8>) -> io::Result<()> {
+    match cell {
+        // Where JSON has no exponent, its writer gives the same digits as `Display` several times faster.
+        Cell::Number(value, _) if (1e-4..1e15).contains(&value) => match value as u64 {
+            whole if whole as f64 == value => Ok(serde_json::to_writer(field, &whole)?),
+            _ => Ok(serde_json::to_writer(field, &value)?),
+        },
+        Cell::Number(value, _) => write!(field, "{value}"),
+        Cell::Text(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']) => write!(field, "'{text}"),
+        Cell::Text(text) => field.write_all(text.as_bytes()),
+        Cell::Empty => Ok(()),
+    }
+}
+
+/// The library's own conversion would hide the kind of the error, such as a closed pipe.
+fn cause_of(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(cause) => cause,
+        other => io::Error::other(format!("{other:?}")),
+    }
 }

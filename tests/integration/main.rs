@@ -14,5 +14,6 @@ mod route;
 mod show;
 #[allow(missing_docs)]
 pub mod support;
+mod sweep;
 mod timing;
 mod trace;

@@ -127,6 +127,10 @@ impl From<String> for Text {
 }
 
 impl Origin {
+    pub fn path(&self) -> Option<&str> {
+        if let Self::File(path) = self { Some(&path.text) } else { None }
+    }
+
     pub fn text(&self) -> &Text {
         let (Self::File(text) | Self::Generate(text) | Self::Text(text)) = self;
         text

@@ -43,9 +43,11 @@ pub struct Parameter {
 }
 
 impl Parameter {
-    /// The values in their base unit, unless any is a word.
+    /// The values in their base unit, unless any is a word. Only the name can tell a speed from an amount of work.
     pub fn quantities(&self) -> Option<(Dimension, Vec<f64>)> {
-        quantities(&self.values)
+        let (dimension, numbers) = quantities(&self.values)?;
+        let is_speed = dimension == Dimension::Work && self.name.text.to_lowercase().contains("speed");
+        Some((if is_speed { Dimension::Speed } else { dimension }, numbers))
     }
 
     pub(super) fn read(node: &Node) -> Result<Self, Diagnostic> {

@@ -3,8 +3,8 @@
 mod page;
 mod plots;
 mod tables;
+mod text;
 
-use std::fmt;
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -12,11 +12,9 @@ use rayon::prelude::*;
 
 use self::plots::Plots;
 pub use self::tables::{results_csv, summary_csv, summary_json};
-use super::Grid;
 use crate::diagnostic::Diagnostic;
 use crate::format::output::write_file;
 use crate::study::sweep::Results;
-use crate::units::grouped;
 
 const RESULTS: &str = "results.csv";
 const SUMMARY: &str = "summary.csv";
@@ -44,19 +42,4 @@ pub fn write_all(results: &Results, folder: &Path) -> Result<Vec<Diagnostic>, Di
         },
     );
     tables.and(pictures)
-}
-
-/// The mean of the objective for each combination, as far as that fits a screen.
-impl fmt::Display for Results {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        const SHOWN_ROWS: usize = 20;
-        let table = tables::Overview::new(self, self.objectives());
-        let mut grid = Grid::new(table.titles());
-        table.rows().take(SHOWN_ROWS).for_each(|row| grid.push(row));
-        write!(f, "{grid}")?;
-        match self.combinations.len().saturating_sub(SHOWN_ROWS) {
-            0 => Ok(()),
-            more => writeln!(f, "and {} more", grouped(more as u64)),
-        }
-    }
 }

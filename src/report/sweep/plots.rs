@@ -162,7 +162,8 @@ impl Panel<'_> {
         Axis { title: self.label(&metric.name), unit: metric.measure.into(), scale: scale(self.request.log_y) }
     }
 
-    fn title(&self, subject: String) -> String {
+    fn title(&self, mut subject: String) -> String {
+        subject.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
         let fixed: Vec<_> = self.fixed.iter().map(|&factor| self.describe(self.places[0], factor)).collect();
         if fixed.is_empty() { subject } else { format!("{subject}: {}", fixed.join(", ")) }
     }

@@ -129,11 +129,16 @@ impl<'a> Overview<'a> {
 
     fn estimate_cells(&self, place: Place, metric: usize) -> impl Iterator<Item = Cell> {
         let (estimate, measure) = (self.results.estimate(place, metric), self.results.metrics[metric].measure);
-        let mean = match estimate.mean {
-            Some(mean) => Cell::Number(mean, measure),
-            None => self.results.obstacle(place).map_or(Cell::Empty, |obstacle| Cell::Text(obstacle.into())),
-        };
-        [mean].into_iter().chain(self.has_intervals().then(|| Cell::number(estimate.half_width(), measure)))
+        let interval = self.has_intervals().then(|| Cell::number(estimate.half_width(), measure));
+        [mean_cell(self.results, place, Some(metric))].into_iter().chain(interval)
+    }
+}
+
+/// The mean, or else why there is none.
+pub fn mean_cell(results: &Results, place: Place, metric: Option<usize>) -> Cell {
+    match metric.and_then(|at| Some((results.estimate(place, at).mean?, results.metrics[at].measure))) {
+        Some((mean, measure)) => Cell::Number(mean, measure),
+        None => results.obstacle(place).map_or(Cell::Empty, |obstacle| Cell::Text(obstacle.into())),
     }
 }
 

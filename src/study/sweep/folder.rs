@@ -2,17 +2,15 @@
 
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::{fs, io};
 
 use rayon::prelude::*;
 use serde_json::Value;
 
-use super::journal::{self, Journal};
+use super::journal::{self, Journal, unwritable};
 use super::manifest::{FORMAT, Manifest, VERSION};
 use super::rows::{Line, add_warnings};
-use super::worker::Worker;
-use super::{Plan, Results, Rows, Shard};
+use super::{Plan, Results, Rows, Shard, threads};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::format::output::write_file;
 use crate::progress::Progress;
@@ -124,8 +122,8 @@ impl<'a> Folder<'a> {
         if !self.accepts(&rows) {
             return Err(Diagnostic::error(format!("these rows are not of the sweep in `{}`", self.path.display())));
         }
-        let mut journal = Journal::new(self.path.join(JOURNALS));
-        journal.catch_up(&rows).and_then(|()| journal.close()).map_err(|cause| unwritable(&self.path, &cause))?;
+        let mut journal = Journal::new(&self.path.join(JOURNALS));
+        journal.catch_up(&rows).and_then(|()| journal.close())?;
         self.add(rows);
         Ok(())
     }
@@ -133,34 +131,12 @@ impl<'a> Folder<'a> {
     /// Does the missing runs of a shard on rayon's threads, and stores each as it ends. Returns what they warned of.
     pub fn run(&mut self, shard: Shard, progress: &Progress) -> Result<Vec<Diagnostic>, Error> {
         let runs: Vec<u64> = self.missing_runs(shard).collect();
-        progress.set_total(runs.len() as u64);
-        // A list for each thread: one that waits for a strategy's own parallel work may start another run meanwhile.
-        let desks: Vec<Mutex<Vec<Box<(Worker, Journal)>>>> =
-            (0..rayon::current_num_threads()).map(|_| Mutex::default()).collect();
-        let ended = runs.par_iter().with_max_len(1).try_for_each(|&run| {
-            let desk = || {
-                desks[rayon::current_thread_index().unwrap_or(0) % desks.len()]
-                    .lock()
-                    .expect("it is never held for long")
-            };
-            let idle = desk().pop();
-            let new = || Box::new((Worker::new(self.plan, progress), Journal::new(self.path.join(JOURNALS))));
-            let mut busy = idle.unwrap_or_else(new);
-            let (worker, journal) = &mut *busy;
-            let ended = worker
-                .run(run)
-                .and_then(|()| journal.catch_up(&worker.rows).map_err(|cause| unwritable(&self.path, &cause).into()));
-            desk().push(busy);
-            ended
-        });
         let mut warnings = Vec::new();
-        for busy in desks.into_iter().flat_map(|desk| desk.into_inner().expect("it is never held for long")) {
-            let (Worker { mut rows, .. }, journal) = *busy;
-            journal.close().map_err(|cause| unwritable(&self.path, &cause))?;
+        for mut rows in threads::run_all(self.plan, &runs, &self.path.join(JOURNALS), progress)? {
             add_warnings(&mut warnings, std::mem::take(&mut rows.warnings));
             self.add(rows);
         }
-        ended.map(|()| warnings)
+        Ok(warnings)
     }
 
     /// Merges the runs, which must all be done.
@@ -174,10 +150,6 @@ impl<'a> Folder<'a> {
 
 fn outdated(message: String) -> Diagnostic {
     Diagnostic::error(message).help(format!("{OTHER_FOLDER}, or delete the old results with `--restart`"))
-}
-
-fn unwritable(path: &Path, cause: &io::Error) -> Diagnostic {
-    Diagnostic::error(format!("cannot write in `{}`: {cause}", path.display()))
 }
 
 fn names_in(folder: &Path) -> io::Result<Vec<String>> {

@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::Rows;
+use crate::diagnostic::Diagnostic;
 
 const EXTENSION: &str = "jsonl";
 
@@ -14,6 +15,10 @@ pub struct Journal {
     file: Option<File>,
     lines_written: usize,
     buffer: Vec<u8>,
+}
+
+pub fn unwritable(folder: &Path, cause: &io::Error) -> Diagnostic {
+    Diagnostic::error(format!("cannot write in `{}`: {cause}", folder.display()))
 }
 
 /// The journals in a folder, which need not exist.
@@ -29,25 +34,25 @@ pub fn list(folder: &Path) -> io::Result<Vec<PathBuf>> {
 }
 
 impl Journal {
-    pub fn new(folder: PathBuf) -> Self {
-        Self { folder, file: None, lines_written: 0, buffer: Vec::new() }
+    pub fn new(folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), file: None, lines_written: 0, buffer: Vec::new() }
     }
 
     /// Hands the system those of the rows that are new since the last call. They then outlive this process.
-    pub fn catch_up(&mut self, rows: &Rows) -> io::Result<()> {
+    pub fn catch_up(&mut self, rows: &Rows) -> Result<(), Diagnostic> {
         self.buffer.clear();
         rows.write(self.lines_written, &mut self.buffer);
         self.lines_written = rows.lines.len();
         let file = match &mut self.file {
             Some(file) => file,
-            none => none.insert(create(&self.folder, rows)?),
+            none => none.insert(create(&self.folder, rows).map_err(|cause| unwritable(&self.folder, &cause))?),
         };
-        file.write_all(&self.buffer)
+        file.write_all(&self.buffer).map_err(|cause| unwritable(&self.folder, &cause))
     }
 
     /// Waits until they are on the disk, which is when a network's disk tells that it is full.
-    pub fn close(self) -> io::Result<()> {
-        self.file.map_or(Ok(()), |file| file.sync_data())
+    pub fn close(self) -> Result<(), Diagnostic> {
+        self.file.map_or(Ok(()), |file| file.sync_data()).map_err(|cause| unwritable(&self.folder, &cause))
     }
 }
 

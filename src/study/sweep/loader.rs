@@ -1,9 +1,11 @@
 //! From a place in a sweep to its platform, workload, options and strategy.
 
+use std::borrow::Cow;
 use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use super::generators;
@@ -39,6 +41,8 @@ pub struct Loader {
     pub workload_uses: Vec<Uses>,
     custom: Vec<Choice>,
     platforms: Memo<(usize, Point), Result<Arc<Platform>, Error>>,
+    /// Telling the kind of a small file costs more than reading it, and no placeholder changes it.
+    kinds: Memo<(usize, Point), Result<FileKind, Diagnostic>>,
     workloads: Memo<(usize, Point, LoadOptions), Result<Drawn, Error>>,
 }
 
@@ -61,6 +65,7 @@ impl Loader {
             workload_uses: Vec::new(),
             custom: custom.to_vec(),
             platforms: Memo::new(KEPT_PLATFORMS),
+            kinds: Memo::new(KEPT_WORKLOADS),
             workloads: Memo::new(KEPT_WORKLOADS),
         };
         let mut diagnostics = Diagnostics::default();
@@ -141,7 +146,12 @@ impl Loader {
         }
         self.workloads.get((index, self.space.reduced(point, uses), load.clone()), || match &input.origin {
             Origin::Generate(call) => Ok(generators::workload(&self.space.fill(&call.text, point).parse()?, &load)?),
-            _ => Ok((Workload::read(&self.source(input, uses, point)?, &load)?, draws_seconds)),
+            origin => {
+                let source = self.source(input, uses, point)?;
+                let file = self.space.reduced(point, self.space.uses(origin.path().unwrap_or_default()));
+                let kind = self.kinds.get((index, file), || FileKind::of(&source))?;
+                Ok((Workload::read_as(kind, &source, &load)?, draws_seconds))
+            }
         })
     }
 
@@ -179,7 +189,11 @@ impl Loader {
         let placement = settings.placement.take().map(|name| self.placement(&name.into(), place.point));
         settings.options.placement = placement.transpose()?.map(|(placement, _)| Arc::new(placement));
         let (workload, is_drawn) = self.workload(place.workload, place.point, &settings.load)?;
-        let runner = runner::prepare(&platform, &workload, &settings.options_on(&platform)?)?;
+        let locate = |error, link: &str| {
+            let scales = self.options(place).filter(|setting| setting.item.as_deref() == Some(link));
+            scales.fold(error, |error, setting| self.experiment.locate(error, &setting.value))
+        };
+        let runner = runner::prepare(&platform, &workload, &settings.options_on(&platform, locate)?)?;
         let uses = self.platform_uses[place.platform] | self.workload_uses[place.workload] | self.option_uses(place);
         Ok(Prepared { runner, uses: if is_drawn { uses | Uses::REPLICATION } else { uses } })
     }
@@ -191,9 +205,12 @@ impl Loader {
 }
 
 /// The content in an encoding in which `$name` is ASCII: UTF-16 becomes UTF-8, and any other stays.
-fn as_template(content: &[u8]) -> Vec<u8> {
+fn as_template(content: &[u8]) -> Cow<'_, [u8]> {
+    if Encoding::for_bom(content).is_none() {
+        return content.into();
+    }
     let mut template = Vec::with_capacity(content.len());
     let mut decoded = DecodeReaderBytesBuilder::new().utf8_passthru(true).build(content);
     decoded.read_to_end(&mut template).expect("memory can be read");
-    template
+    template.into()
 }

@@ -37,6 +37,7 @@ mod rows;
 mod settings;
 mod shard;
 mod space;
+mod threads;
 mod verify;
 mod worker;
 

@@ -88,10 +88,15 @@ impl Settings {
         applied.map_err(|error| error.within(format_args!("`{key}`")))
     }
 
-    /// The options of runs on this platform.
-    pub fn options_on(mut self, platform: &Platform) -> Result<Options, Diagnostic> {
+    /// The options of runs on this platform. `locate` places an error at the scale of the link that it names.
+    pub fn options_on(
+        mut self,
+        platform: &Platform,
+        locate: impl Fn(Diagnostic, &str) -> Diagnostic,
+    ) -> Result<Options, Diagnostic> {
         for (name, factor) in &self.link_scales {
-            links(platform, name)?.into_iter().for_each(|link| self.options.model.scale.set_link(link, *factor));
+            let links = links(platform, name).map_err(|error| locate(error, name))?;
+            links.into_iter().for_each(|link| self.options.model.scale.set_link(link, *factor));
         }
         Ok(self.options)
     }

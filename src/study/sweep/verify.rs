@@ -203,12 +203,9 @@ impl Verifier<'_> {
             Err(mistakes) => return mistakes,
         };
         // Only loading a variant tells which files it names, and the sweep must know them all.
-        let may_name_more = match input.origin {
-            Origin::File(_) => {
-                self.space.uses(&text.text) != Uses::default() || self.loader.inputs.names_others(&text.text)
-            }
-            _ => self.loader.inputs.names_others(&input.name),
-        };
+        let (path, inputs) = (input.origin.path(), &self.loader.inputs);
+        let is_several_files = self.space.uses(path.unwrap_or_default()) != Uses::default();
+        let may_name_more = is_several_files || inputs.names_others(path.unwrap_or(&input.name));
         let later = self.space.variants(uses, if may_name_more { usize::MAX } else { TRIED_VARIANTS });
         later[1..].par_iter().find_map_first(|point| load(*point).err()).unwrap_or(warnings)
     }

@@ -3,12 +3,16 @@
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::grid::Place;
 use super::loader::{Loader, Prepared};
+use super::space::Uses;
 use super::{Plan, Rows};
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::progress::Progress;
 use crate::runner::{Outcome, Run};
+use crate::strategy::Choice;
 
 /// Keeps the last runner, which the next run most likely shares.
 pub struct Worker<'a> {
@@ -16,6 +20,8 @@ pub struct Worker<'a> {
     whole: &'a Progress,
     progress: Arc<Progress>,
     last: Option<(Place, Prepared)>,
+    /// Those without placeholders, by workload and position.
+    strategies: FxHashMap<(usize, usize), Choice>,
     pub rows: Rows,
 }
 
@@ -26,6 +32,7 @@ impl<'a> Worker<'a> {
             whole,
             progress: Arc::new(Progress::part_of(whole)),
             last: None,
+            strategies: FxHashMap::default(),
             rows: Rows::new(&plan.manifest.id),
         }
     }
@@ -37,6 +44,7 @@ impl<'a> Worker<'a> {
         // A fault that one run meets would otherwise end the sweep at the same place each time it is resumed.
         let result = match panic::catch_unwind(AssertUnwindSafe(|| self.simulate(place))) {
             Ok(Err(Error::Interrupted)) => return Err(Error::Interrupted),
+            Ok(Err(stuck @ Error::Stuck(_))) => Err(format!("the run is stuck: {}", stuck.reason())),
             Ok(result) => result.map_err(|error| error.reason()),
             Err(_) => {
                 self.last = None;
@@ -48,16 +56,30 @@ impl<'a> Worker<'a> {
         Ok(())
     }
 
+    fn strategy(&mut self, place: Place) -> Result<Option<Choice>, Diagnostic> {
+        let (loader, key) = (&self.plan.loader, (place.workload, place.strategy));
+        let Some(given) = loader.design().workloads[place.workload].strategies.get(place.strategy) else {
+            return Ok(None);
+        };
+        if let Some(known) = self.strategies.get(&key) {
+            return Ok(Some(known.clone()));
+        }
+        let choice = loader.strategy(&given.strategy, place.point)?;
+        if loader.space.uses(&given.strategy.text) == Uses::default() {
+            self.strategies.insert(key, choice.clone());
+        }
+        Ok(Some(choice))
+    }
+
     fn simulate(&mut self, place: Place) -> Result<Outcome, Error> {
-        let loader = &self.plan.loader;
+        let (loader, strategy) = (&self.plan.loader, self.strategy(place));
         self.last.take_if(|(last, prepared)| !serves(loader, *last, prepared, place));
         let (_, prepared) = match &mut self.last {
             Some(last) => last,
             none => none.insert((place, loader.prepare(place)?)),
         };
-        let strategy = loader.design().workloads[place.workload].strategies.get(place.strategy);
         prepared.runner.run(&Run {
-            strategy: strategy.map(|given| loader.strategy(&given.strategy, place.point)).transpose()?,
+            strategy: strategy?,
             seed: loader.space.seed(place.point),
             metrics_only: true,
             progress: Arc::clone(&self.progress),
