@@ -182,3 +182,12 @@ pub fn load_platform(path: &Path) -> Result<Arc<Platform>, Error> {
 pub fn prepare(platform: &Arc<Platform>, workload: &Workload, options: &Options) -> Result<Box<dyn Runner>, Error> {
     runner::prepare(platform, workload, options).inspect(|runner| terminal::report(runner.warnings()))
 }
+
+/// Keeps a slip in the name of an output from destroying the input.
+pub fn refuse_to_replace(input: &Path, output: Option<&Path>) -> Result<(), Diagnostic> {
+    if output.and_then(|path| path.canonicalize().ok()).is_some_and(|path| Some(path) == input.canonicalize().ok()) {
+        let error = Diagnostic::error(format!("`{}` is an input, which the output would replace", input.display()));
+        return Err(error.help("choose another name"));
+    }
+    Ok(())
+}

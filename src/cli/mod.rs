@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod convert;
+mod generate;
 mod inputs;
 mod pages;
 mod recording;
@@ -45,6 +46,7 @@ enum Command {
     Convert(convert::Args),
     Route(route::Args),
     Show(show::Args),
+    Generate(generate::Args),
     /// Print a script that completes gridloom's commands and options in a shell
     #[command(after_help = "Example:\n  gridloom completions bash")]
     Completions {
@@ -74,6 +76,7 @@ fn execute(command: Command) -> anyhow::Result<()> {
         Command::Convert(args) => convert::execute(args),
         Command::Route(args) => route::execute(args),
         Command::Show(args) => show::execute(args),
+        Command::Generate(args) => generate::execute(args),
         Command::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "gridloom", &mut script);

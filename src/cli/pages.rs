@@ -58,12 +58,7 @@ impl PageArgs {
 
 /// Fails if an output would take the place of an input.
 pub fn refuse_to_replace(files: &Files, output: &Path) -> Result<(), Diagnostic> {
-    let Ok(target) = fs::canonicalize(output) else { return Ok(()) };
-    if [&files.platform, &files.workload].iter().any(|input| fs::canonicalize(input).is_ok_and(|input| input == target))
-    {
-        return Err(
-            Diagnostic::error(format!("`{}` is an input of this run", output.display())).help("choose another name")
-        );
-    }
-    Ok(())
+    [&files.platform, &files.workload]
+        .into_iter()
+        .try_for_each(|input| super::inputs::refuse_to_replace(input, Some(output)))
 }

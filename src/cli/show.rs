@@ -1,13 +1,13 @@
 //! `gridloom show`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::inputs::WorkflowArgs;
+use super::inputs::{self, WorkflowArgs};
 use super::terminal;
 use crate::diagnostic::Diagnostic;
 use crate::format::{self, FileKind};
@@ -87,11 +87,7 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
 impl Args {
     fn view(&self) -> Result<View, Diagnostic> {
         let Some(output) = &self.output else { return Ok(self.format.unwrap_or(View::Text)) };
-        let resolved = |path: &Path| path.canonicalize().ok();
-        if resolved(output).is_some_and(|output| Some(output) == resolved(&self.file)) {
-            let error = Diagnostic::error(format!("the output would replace `{}` itself", self.file.display()));
-            return Err(error.help("give `-o` another name"));
-        }
+        inputs::refuse_to_replace(&self.file, Some(output))?;
         let named = View::from_str(&output.extension().unwrap_or_default().to_string_lossy(), true);
         self.format.or(named.ok()).ok_or_else(|| {
             Diagnostic::error(format!("the name `{}` does not say what to write", output.display()))

@@ -2,6 +2,7 @@
 
 pub mod deployment;
 pub mod experiment;
+pub mod generated;
 mod load;
 pub mod mpi;
 pub mod output;

@@ -7,6 +7,7 @@ mod cluster;
 mod compile;
 mod compiled;
 pub mod description;
+pub mod generate;
 mod ids;
 mod lint;
 mod lookup;

@@ -5,6 +5,7 @@ mod bag;
 mod browser;
 mod conformance;
 mod docs;
+mod generate;
 mod mpi;
 mod notation;
 mod oracle;

@@ -19,7 +19,7 @@ use self::dialect::Generation;
 use self::legacy::Legacy;
 use self::structure::Scope;
 use self::traces::Traces;
-pub use self::write::{Conversion, Written};
+pub use self::write::{Conversion, Written, profile_text};
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::xml::{Attribute, Element};
 use crate::platform::description::{Position, Routing, Step};

@@ -75,6 +75,11 @@ impl<'a> XmlWriter<'a> {
         self.line(format_args!("<{0}{1}>{inside}</{0}>", tag.name, tag.attributes))
     }
 
+    /// A comment cannot hold `--`, nor control characters.
+    pub fn comment(&mut self, text: &str) -> io::Result<()> {
+        self.line(format_args!("<!-- {} -->", text.replace("--", "- - ").replace(char::is_control, " ")))
+    }
+
     pub fn text(&mut self, text: &str) -> io::Result<()> {
         text.lines().try_for_each(|line| self.line(escape(line)))
     }

@@ -166,7 +166,7 @@ impl Layers<'_> {
         let curve = format!("M{x1:.1} {y1:.1}C{left:.1} {middle:.1} {right:.1} {middle:.1} {x2:.1} {y2:.1}");
         let (class, width) = match arrow.critical {
             true => ("edge wire critical", 2.2),
-            false => ("edge wire", (14.0 / (self.arrows.len() as f64).sqrt()).clamp(0.3, 1.1)),
+            false => ("edge wire", (14.0 / (self.arrows.len() as f64).sqrt()).clamp(0.45, 1.1)),
         };
         let tip = format!("{} → {}: {}", self.label(parent), self.label(child), Bytes(arrow.bytes));
         svg.shape_with_tip("path", &[("d", &curve), ("class", &class), ("stroke-width", &Px(width))], &tip);

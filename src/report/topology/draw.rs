@@ -5,7 +5,7 @@ use super::{Edge, Map, Node, Region, Tints};
 use crate::report::Figure;
 use crate::report::svg::{Px, Svg, colour};
 
-const LEAST_WIDTH: f64 = 480.0;
+const LEAST_WIDTH: f64 = 560.0;
 /// How far the second sheet of a folded node looks out from behind the first.
 pub(super) const SHEET_SHIFT: f64 = 3.0;
 
@@ -21,13 +21,13 @@ impl Widths {
         let mut bandwidths: Vec<f64> = map.edges.iter().filter_map(|edge| map.bandwidth(edge)).collect();
         bandwidths.sort_by(f64::total_cmp);
         bandwidths.dedup();
-        Self { bandwidths, widest: if map.edges.len() > 150 { 2.2 } else { 4.0 } }
+        Self { bandwidths, widest: (40.0 / (map.edges.len() as f64).sqrt()).clamp(0.8, 4.0) }
     }
 
     pub fn of(&self, bandwidth: f64) -> f64 {
         let [least, .., most] = self.bandwidths[..] else { return self.widest.min(3.2) / 2.0 };
         let decades = |value: f64| libm::log10(value.max(1.0) / least.max(1.0));
-        1.0 + (self.widest - 1.0) * decades(bandwidth) / decades(most).max(1.0)
+        self.widest * (0.25 + 0.75 * decades(bandwidth) / decades(most).max(1.0))
     }
 
     /// The bandwidths that a legend shows.

@@ -1,18 +1,15 @@
 //! Platforms and workloads that an experiment gives as calls.
 
-use crate::diagnostic::{Diagnostic, Error};
+use crate::diagnostic::Diagnostic;
 use crate::format::LoadOptions;
-use crate::platform::Platform;
+use crate::platform::generate::parameter;
+pub use crate::platform::generate::platform;
 use crate::random::{Distribution, Seed};
 use crate::spec::{Arguments, Call, Parameter};
 use crate::units::Dimension;
 use crate::workload::bag::Bag;
 use crate::workload::workflow::{Recipe, Shape};
 use crate::workload::{Work, Workload};
-
-const fn parameter(name: &'static str, default: Option<&'static str>, meaning: &'static str) -> Parameter {
-    Parameter { name, default, meaning }
-}
 
 const SEED: Parameter = parameter("seed", None, "decides the draws; by default that of the replication");
 const BAG: &[Parameter] = &[
@@ -31,10 +28,6 @@ const GRAPH: &[Parameter] = &[
     parameter("heterogeneity", Some("0"), "the spread of sizes"),
     SEED,
 ];
-
-pub fn platform(call: &Call, _seed: Seed) -> Result<Platform, Error> {
-    Err(Diagnostic::error(format!("there is no generator `{}` of platforms", call.name)).into())
-}
 
 /// Also tells whether the seed in `load` had any bearing.
 pub fn workload(call: &Call, load: &LoadOptions) -> Result<(Workload, bool), Diagnostic> {

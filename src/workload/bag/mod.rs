@@ -3,10 +3,13 @@
 mod queue;
 mod set;
 
+mod generate;
+
 use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
+pub use self::generate::GENERATOR;
 pub(crate) use self::queue::TaskQueue;
 pub(crate) use self::set::TaskSet;
 use crate::diagnostic::Diagnostic;

@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use self::actors::Actor;
 use self::profiles::Profiles;
+pub use self::profiles::text as profile_text;
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::deployment;
 use crate::format::xml::{Tag, XmlWriter, property_tags};
@@ -52,9 +53,15 @@ pub struct Conversion {
     platform: Option<Platform>,
     actors: Vec<Actor>,
     warnings: Vec<Diagnostic>,
+    comments: Vec<String>,
 }
 
 impl Conversion {
+    /// A platform that has no file yet, with comments to stand above it.
+    pub fn of(platform: Platform, comments: Vec<String>) -> Self {
+        Self { platform: Some(platform), actors: Vec::new(), warnings: Vec::new(), comments }
+    }
+
     /// Reads a file of any generation.
     pub fn read(source: &Arc<Source>) -> Result<Self, Error> {
         let platform = (!deployment::recognises(source)).then(|| Platform::read(source)).transpose()?;
@@ -65,7 +72,7 @@ impl Conversion {
             diagnostics.extend(deployment::read(source)?.1);
             actors = actors::read(source, &mut diagnostics)?;
         }
-        Ok(Self { platform, actors, warnings: diagnostics.finish()? })
+        Ok(Self { platform, actors, warnings: diagnostics.finish()?, comments: Vec::new() })
     }
 
     /// What was doubtful in the file, or read leniently.
@@ -78,6 +85,7 @@ impl Conversion {
     /// Profiles that were files become files again if there is a `stem` to begin their names, and otherwise traces.
     pub fn write(self, out: &mut dyn Write, stem: Option<&str>) -> io::Result<Written> {
         let (mut xml, mut written) = (XmlWriter::begin(out)?, Written::default());
+        self.comments.iter().try_for_each(|comment| xml.comment(comment))?;
         if let Some(platform) = &self.platform {
             let mut writer = Writer::new(platform, xml, stem);
             writer.config()?;

@@ -56,7 +56,8 @@ fn scaled(profile: &Profile, factor: f64) -> Profile {
     profile
 }
 
-fn text(profile: &Profile) -> String {
+/// What the file of a profile holds.
+pub fn text(profile: &Profile) -> String {
     let law = |law: &Law| match law {
         Law::Fixed(value) => format!("DET {value}"),
         Law::Uniform(low, high) => format!("UNIF {low} {high}"),

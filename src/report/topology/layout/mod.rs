@@ -14,6 +14,7 @@ type Point = [f64; 2];
 /// The least room between two nodes, and between two of different regions.
 const GAP: f64 = 7.0;
 const REGION_GAP: f64 = 2.0 * PADDING + 14.0;
+const LEAST_ORBIT: f64 = 58.0;
 const MARGIN: f64 = 24.0;
 
 pub(super) fn distance(a: Point, b: Point) -> f64 {
@@ -66,15 +67,18 @@ impl Map {
     /// The edges with the lengths that they should have.
     fn springs(&self, around: &[Vec<usize>]) -> Vec<(usize, usize, f64)> {
         let regions = self.region_of_nodes();
-        let orbits: Vec<f64> = (0..self.nodes.len()).map(|hub| self.orbit(hub, around)).collect();
+        let leaves = |hub: usize| around[hub].iter().filter(|other| around[**other].len() == 1).count();
+        let orbit = |hub| if leaves(hub) > 1 { self.orbit(hub, around).max(LEAST_ORBIT) } else { 0.0 };
+        let orbits: Vec<f64> = (0..self.nodes.len()).map(orbit).collect();
         // A mesh needs longer edges than a tree, or its nodes would fill the picture.
-        let slack = (self.edges.len() as f64 / self.nodes.len() as f64).clamp(1.0, 3.0);
+        let inner = around.iter().filter(|others| others.len() > 1).count();
+        let slack = (1.0 + (self.edges.len() as f64 - self.nodes.len() as f64) / inner.max(1) as f64).clamp(1.0, 3.0);
         let springs = self.edges.iter().map(|edge| {
             let [one, other] = edge.ends;
-            let shortest = (self.reach(one) + self.reach(other) + 22.0) * slack;
+            let shortest = self.reach(one) + self.reach(other) + 22.0;
             let length = match around[one].len().min(around[other].len()) {
                 1 => shortest.max(orbits[one]).max(orbits[other]),
-                _ => shortest.max(0.9 * (orbits[one] + orbits[other])),
+                _ => shortest.max(orbits[one] + orbits[other]) * slack,
             };
             (one, other, length + if regions[one] == regions[other] { 0.0 } else { REGION_GAP })
         });
@@ -96,7 +100,11 @@ impl Map {
             let (start, step) = match widest_gap(inner.iter().map(bearing).collect()) {
                 None => (-PI / 2.0, TAU / leaves.len() as f64),
                 Some((middle, width)) => {
-                    let step = (0.8 * width / leaves.len() as f64).min(PI / 3.0);
+                    let step = (0.8 * width / leaves.len() as f64).min(if self.numbering.is_some() {
+                        PI / 4.5
+                    } else {
+                        PI / 3.0
+                    });
                     (middle - step * (leaves.len() - 1) as f64 / 2.0, step)
                 }
             };
@@ -139,7 +147,7 @@ impl Map {
             });
             let thickness = in_the_way.map(|node| node.size[0] * along[1].abs() + node.size[1] * along[0].abs());
             edge.bend = thickness.reduce(f64::max).map(|thickness| {
-                let offset = thickness + 2.0 * MARGIN - 20.0;
+                let offset = thickness + (0.12 * length).min(MARGIN);
                 [(from[0] + to[0]) / 2.0 + offset * along[1], (from[1] + to[1]) / 2.0 - offset * along[0]]
             });
         }

@@ -4,6 +4,8 @@ use super::{GAP, Point, REGION_GAP, distance};
 use crate::report::topology::Map;
 use crate::report::topology::regions::{PADDING, corners};
 
+const ROUNDS: usize = 50;
+
 /// Nodes that move as one, with the convex shape around them.
 struct Body {
     nodes: Vec<usize>,
@@ -45,21 +47,48 @@ impl Map {
             return;
         }
         let mut bodies = self.bodies();
-        for _ in 0..60 {
-            let mut moved = false;
+        for round in 0..2 * ROUNDS {
+            // Not every graph can be drawn without crossings, so the last rounds give that up.
+            let mut moved = round < ROUNDS && self.clear_edges(&mut bodies);
             for (one, other) in (0..bodies.len()).flat_map(|one| (0..one).map(move |other| (one, other))) {
-                let Some(way) = way_out(&bodies[one], &bodies[other]) else { continue };
-                for (body, share) in [(one, 0.55), (other, -0.55)] {
-                    let shift = |at: &mut Point| *at = [at[0] + share * way[0], at[1] + share * way[1]];
-                    bodies[body].shape.iter_mut().for_each(shift);
-                    bodies[body].nodes.iter().for_each(|node| shift(&mut self.nodes[*node].at));
+                if let Some(way) = way_out(&bodies[one], &bodies[other]) {
+                    self.shift(&mut bodies[one], way, 0.55);
+                    self.shift(&mut bodies[other], way, -0.55);
+                    moved = true;
                 }
-                moved = true;
             }
             if !moved {
                 return;
             }
         }
+    }
+
+    /// Moves regions off the edges that only pass by, if there are few edges. Tells whether any moved.
+    fn clear_edges(&mut self, bodies: &mut [Body]) -> bool {
+        if self.edges.len() >= self.nodes.len() + self.regions.len() {
+            return false;
+        }
+        let mut moved = false;
+        for edge in 0..self.edges.len() {
+            let ends = self.edges[edge].ends;
+            let line = Body { nodes: Vec::new(), shape: ends.map(|end| self.nodes[end].at).to_vec(), halo: 0.0 };
+            for region in 0..self.regions.len() {
+                let is_stranger = !ends.iter().any(|end| bodies[region].nodes.contains(end));
+                let Some(way) = way_out(&bodies[region], &line).filter(|_| is_stranger) else { continue };
+                self.shift(&mut bodies[region], way, 0.5);
+                for body in bodies.iter_mut().filter(|body| ends.iter().any(|end| body.nodes.contains(end))) {
+                    self.shift(body, way, -0.5);
+                }
+                moved = true;
+            }
+        }
+        moved
+    }
+
+    fn shift(&mut self, body: &mut Body, way: Point, share: f64) {
+        let shift = |at: &mut Point| *at = [at[0] + share * way[0], at[1] + share * way[1]];
+        body.shape.iter_mut().for_each(shift);
+        body.nodes.iter().for_each(|node| shift(&mut self.nodes[*node].at));
     }
 
     fn bodies(&mut self) -> Vec<Body> {
