@@ -22,6 +22,7 @@
 //! them, can wake an actor: the simulation does not use wakers.
 
 mod handle;
+mod lookahead;
 mod mailbox;
 mod operation;
 mod process;

@@ -29,6 +29,7 @@ pub enum State {
 
 /// One activity. The two sides of a message share it.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(64))]
 pub struct Operation {
     pub verb: Verb,
     pub state: State,
@@ -118,6 +119,9 @@ impl World {
     /// Joins the oldest operation of the other side, or else queues a new one. Returns whether it joined.
     #[inline]
     fn meet(&mut self, mailbox: u32, side: usize, host: HostId) -> (u32, bool) {
+        if let Some(turn) = self.turns.get_mut(self.current as usize) {
+            turn.mailboxes[side] = mailbox;
+        }
         let matched = self.is_queued(mailbox, 1 - side);
         let queue = &mut self.post.queues[mailbox as usize];
         let id = if matched {

@@ -9,6 +9,7 @@ use std::task::{Context, Poll, Waker};
 
 use rustc_hash::FxHashMap;
 
+use super::lookahead::Lookahead;
 use super::process::{Arrangements, Birth, Body, Maker, Process, Stage, once};
 use super::world::{Request, World};
 use super::{Failure, Lifetime, Mailbox, Mailboxes, Message, Notice, ProcessEnd, ProcessId, Simulated, Status};
@@ -36,6 +37,7 @@ pub struct Simulation {
     indexed: usize,
     /// The process that has restarted too often.
     restless: Option<u32>,
+    lookahead: Lookahead,
 }
 
 /// The end of a simulation.
@@ -64,6 +66,7 @@ impl Simulation {
             residents: FxHashMap::default(),
             indexed: 0,
             restless: None,
+            lookahead: Lookahead::default(),
         }
     }
 
@@ -189,6 +192,7 @@ impl Simulation {
         {
             return false;
         }
+        self.lookahead.prefetch(&mut world, &self.bodies);
         while let Some(event) = world.engine.pop_event() {
             match event {
                 Event::Done(token) if token < START_TIMER => world.finish(token as u32, Ok(())),

@@ -16,12 +16,14 @@ use crate::platform::HostId;
 pub const NOBODY: u32 = u32::MAX;
 
 /// The part of a process that every message touches, kept small for the cache.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Turn {
     pub runnable: bool,
     pub awaits_notice: bool,
     /// The number of its latest turn.
     pub number: u32,
+    /// Where it last sent and received, and is likely to again.
+    pub mailboxes: [u32; 2],
 }
 
 /// What an actor asks of the simulation that cannot be done during its turn.
@@ -72,7 +74,7 @@ impl World {
 
     pub fn add_process(&mut self, process: Process) -> ProcessId {
         self.processes.push(process);
-        self.turns.push(Turn::default());
+        self.turns.push(Turn { runnable: false, awaits_notice: false, number: 0, mailboxes: [NOBODY; 2] });
         ProcessId::new(self.processes.len() - 1)
     }
 
@@ -88,7 +90,8 @@ impl World {
     pub fn next_turn(&mut self) -> Option<u32> {
         self.current = self.runnable.pop_front()?;
         self.turn_count = self.turn_count.wrapping_add(1);
-        self.turns[self.current as usize] = Turn { runnable: false, awaits_notice: false, number: self.turn_count };
+        let turn = &mut self.turns[self.current as usize];
+        (turn.runnable, turn.awaits_notice, turn.number) = (false, false, self.turn_count);
         Some(self.current)
     }
 

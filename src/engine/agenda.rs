@@ -12,7 +12,9 @@ const LEVELS: usize = u64::BITS.div_ceil(DIGIT_BITS) as usize;
 /// A bucket up to this size is sorted instead of being split.
 const SMALL_BUCKET: usize = 24;
 /// The sorted list takes insertions up to this length.
-const LONGEST_NEAR: usize = 64;
+const LONGEST_NEAR: usize = 128;
+/// A refill brings about this many entries near, so that their records can be fetched together.
+const BATCH: usize = 32;
 /// Larger buckets give their memory back when they are emptied.
 const KEPT_CAPACITY: usize = 512;
 
@@ -27,11 +29,12 @@ pub struct Agenda<T> {
     /// Per level, a bit for each bucket that holds something.
     occupied: [u64; LEVELS],
     len: usize,
+    is_refilled: bool,
 }
 
 impl<T> Default for Agenda<T> {
     fn default() -> Self {
-        Self { near: VecDeque::new(), horizon: u64::MAX, buckets: Vec::new(), occupied: [0; LEVELS], len: 0 }
+        Self { near: VecDeque::new(), horizon: u64::MAX, buckets: Vec::new(), occupied: [0; LEVELS], len: 0, is_refilled: false }
     }
 }
 
@@ -68,6 +71,12 @@ impl<T: Copy> Agenda<T> {
     pub fn pop(&mut self) {
         self.near.pop_front();
         self.len -= 1;
+    }
+
+    /// The next few items, once after each refill.
+    #[inline]
+    pub fn take_batch(&mut self) -> Option<impl Iterator<Item = T> + Clone> {
+        mem::take(&mut self.is_refilled).then(|| self.near.iter().take(LONGEST_NEAR).map(|entry| entry.1))
     }
 
     pub fn retain(&mut self, keep: impl Fn(T) -> bool) {
@@ -120,17 +129,19 @@ impl<T: Copy> Agenda<T> {
         later.into_iter().for_each(|entry| self.file(entry));
     }
 
-    /// Raises the horizon until something is near, or it is clear that nothing comes up to `limit`.
+    /// Raises the horizon until a batch is near, or it is clear that nothing comes up to `limit`.
     fn refill(&mut self, limit: u64) {
-        while self.near.is_empty() {
-            let Some(level) = self.occupied.iter().position(|&bits| bits != 0) else { return };
+        while self.near.len() < BATCH {
+            let Some(level) = self.occupied.iter().position(|&bits| bits != 0) else { break };
             let (digit, shift) = (self.occupied[level].trailing_zeros(), level as u32 * DIGIT_BITS);
             let lowest_possible = (self.horizon >> shift & !(DIGITS as u64 - 1) | u64::from(digit)) << shift;
-            if lowest_possible > limit {
-                return;
+            let place = level * DIGITS + digit as usize;
+            // Splitting a large bucket too early would be undone by the next spill.
+            if self.buckets[place].len() > SMALL_BUCKET && (lowest_possible > limit || !self.near.is_empty()) {
+                break;
             }
             self.occupied[level] &= !(1 << digit);
-            let place = level * DIGITS + digit as usize;
+            self.is_refilled = true;
             let mut bucket = mem::take(&mut self.buckets[place]);
             if bucket.len() <= SMALL_BUCKET {
                 bucket.sort_by_key(|entry| entry.0);

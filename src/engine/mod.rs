@@ -23,6 +23,7 @@ mod meter;
 mod network;
 mod observer;
 pub(crate) mod pool;
+pub(crate) mod prefetch;
 mod profiles;
 mod sharing;
 
@@ -233,6 +234,12 @@ impl Engine {
     /// Moves on to the next change of a profile, or an earlier event. Returns `false` if there is neither.
     pub fn advance_to_change(&mut self) -> bool {
         self.has_events() || self.step(f64::MAX, true)
+    }
+
+    /// Now and then, among many activities: shows the tokens of some that are due soon, for the driver to prefetch.
+    #[inline]
+    pub(crate) fn look_ahead(&mut self, mut is_due: impl FnMut(Token)) {
+        self.sharing.look_ahead(|tag| is_due(tag.token));
     }
 
     #[inline]

@@ -10,8 +10,15 @@ use crate::platform::{HostId, Link, LinkId, Model, ModelKind, NoRoute, Platform,
 
 /// The share of a flow's rate that its acknowledgements take on the return route.
 const CROSS_TRAFFIC: f64 = 0.05;
-/// More paths than this would not stay in the processor's cache, where alone they beat routing afresh.
-const CACHED_PATHS: usize = 1 << 16;
+/// A short path is found afresh faster than it comes from main memory, so only as many are kept as the processor's
+/// cache holds.
+const CACHED_SHORT_PATHS: usize = 2048;
+/// A path of more links than this is worth keeping anyway.
+const SHORT_PATH: usize = 12;
+/// The most loads of cached paths.
+const CACHED_LOADS: usize = 1 << 19;
+/// A full cache takes nothing new. It is emptied after so many misses, in case the traffic has moved on.
+const MISSES_PER_CLEARING: usize = 1 << 20;
 
 /// The platform's links under a timing model. It tells how long a transfer takes when it has them to itself.
 #[derive(Debug)]
@@ -27,7 +34,7 @@ pub struct Network {
     cache: FxHashMap<(HostId, HostId), Path>,
     loads: Vec<Load>,
     cached_loads: usize,
-    misses_since_full: usize,
+    misses: usize,
 }
 
 /// What a flow takes of one link.
@@ -100,7 +107,7 @@ impl Network {
             cache: FxHashMap::default(),
             loads: Vec::new(),
             cached_loads: 0,
-            misses_since_full: 0,
+            misses: 0,
         };
         network.reset();
         network
@@ -200,11 +207,10 @@ impl Network {
     }
 
     fn find_path(&mut self, from: HostId, to: HostId) -> Result<Path, NoRoute> {
-        // A full cache takes nothing new, and is only emptied now and then in case the traffic has moved on.
-        self.misses_since_full += usize::from(self.cache.len() == CACHED_PATHS);
-        if self.misses_since_full > 32 * CACHED_PATHS {
+        self.misses += 1;
+        if self.misses > MISSES_PER_CLEARING {
             self.cache.clear();
-            (self.cached_loads, self.misses_since_full) = (0, 0);
+            (self.cached_loads, self.misses) = (0, 0);
         }
         let mut path = self.trace(from, to)?;
         self.loads.truncate(self.cached_loads);
@@ -217,7 +223,8 @@ impl Network {
             }
         }
         path.loads = self.cached_loads as u32..self.loads.len() as u32;
-        if !path.varies && self.cache.len() < CACHED_PATHS {
+        let is_worth_keeping = self.cache.len() < CACHED_SHORT_PATHS || path.loads.len() > SHORT_PATH;
+        if !path.varies && is_worth_keeping && self.loads.len() <= CACHED_LOADS {
             self.cache.insert((from, to), path.clone());
             self.cached_loads = self.loads.len();
         }

@@ -26,10 +26,13 @@ use self::links::Link;
 use self::uses::Uses;
 use super::agenda::Agenda;
 use super::pool::Pool;
+use super::prefetch::prefetch;
 
 const NONE: u32 = u32::MAX;
 /// A link without capacity, whose group holds new flows until they are solved.
 const ARRIVALS: u32 = 0;
+/// Up to this many flows, prefetching costs more than it saves.
+const FLOWS_IN_CACHE: usize = 2000;
 /// Differences below this share of a level or a capacity are rounding.
 const ROUNDING: f64 = 1e-12;
 
@@ -263,6 +266,19 @@ impl<T: Default> Sharing<T> {
         let group_date = self.group_dates.least_key();
         let date = self.first_due(limit.min(group_date)).map_or(group_date, |(date, _)| date);
         (date <= limit && date.is_finite()).then_some(date)
+    }
+
+    /// Now and then, among many flows: prefetches those that begin or end their work soon, and shows their tags.
+    #[inline]
+    pub fn look_ahead(&mut self, mut is_due: impl FnMut(&T)) {
+        let Some(batch) = self.agenda.take_batch().filter(|_| self.flows.len() > FLOWS_IN_CACHE) else { return };
+        let flows = batch.map(|(index, _)| &self.flows[index]);
+        flows.clone().for_each(prefetch);
+        for flow in flows.clone() {
+            prefetch(self.uses.block(&flow.uses));
+            is_due(&flow.tag);
+        }
+        flows.flat_map(|flow| self.uses.block(&flow.uses)).for_each(|at| prefetch(&self.occupants[at.resource as usize]));
     }
 
     /// Whether any flow is on its way to a date, however late.

@@ -78,6 +78,11 @@ impl Uses {
         }
     }
 
+    #[inline]
+    pub fn block(&self, block: &Range<u32>) -> &[Use] {
+        &self.uses[block.start as usize..block.end as usize]
+    }
+
     pub fn list(&self, head: u32) -> impl Iterator<Item = &Use> {
         let at = |index: u32| (index != NONE).then(|| &self[index]);
         std::iter::successors(at(head), move |current| at(current.next))

@@ -120,7 +120,7 @@ impl<'a> Compiler<'a> {
         if taken == 0.0 {
             self.program.steps.truncate(first - 1);
         } else {
-            self.program.steps.push(Step::End(first as u32));
+            self.program.steps.push(Step::End(first as u32 - self.program.scripts.last().map_or(0, |before| before.end)));
         }
         Ok(())
     }
@@ -155,8 +155,8 @@ impl<'a> Compiler<'a> {
     /// Where one host alone is on a side of a mailbox, the routes to or from it are certain to be needed.
     fn check_messages(&self, members: &[Member], needs_routes: bool, diagnostics: &mut Diagnostics) {
         let (mut router, mut route) = (Router::default(), Route::default());
-        for (member, steps) in members.iter().zip(&self.program.scripts) {
-            for step in &self.program.steps[steps.start as usize..steps.end as usize] {
+        for (index, member) in members.iter().enumerate() {
+            for step in self.program.script(index) {
                 let (mailbox, side) = match *step {
                     Step::Send(mailbox, _) | Step::Isend(mailbox, _) => (mailbox as usize, 0),
                     Step::Recv(mailbox) | Step::Irecv(mailbox) => (mailbox as usize, 1),

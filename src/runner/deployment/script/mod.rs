@@ -32,7 +32,7 @@ enum Step {
     Write(DiskId, Bytes),
     /// So many rounds, which are at least one.
     Repeat(u64),
-    /// The first step of the loop that it closes.
+    /// The first step of the loop that it closes, counted within its script.
     End(u32),
 }
 
@@ -43,6 +43,12 @@ struct Program {
     /// The steps of each member.
     scripts: Vec<Range<u32>>,
     mailboxes: IndexSet<Box<str>, FxBuildHasher>,
+}
+
+impl Program {
+    fn script(&self, member: usize) -> &[Step] {
+        &self.steps[self.scripts[member].start as usize..self.scripts[member].end as usize]
+    }
 }
 
 struct Running {
@@ -61,7 +67,7 @@ impl Application for Arc<Program> {
 impl Launched for Running {
     fn deploy(&mut self, member: usize, seat: Seat) {
         let (program, mailboxes) = (Arc::clone(&self.program), self.mailboxes);
-        seat.take(move |me| script(me, Arc::clone(&program), program.scripts[member].clone(), mailboxes));
+        seat.take(move |me| script(me, program.script(member).into(), mailboxes));
     }
 }
 
@@ -70,19 +76,22 @@ enum Request<A: Actor> {
     Recv(A::Incoming<()>),
 }
 
+/// A short script lies inside its process, where it is fetched with the rest.
+///
 /// In SimGrid every request ends the actor's turn, even one that does not block. The yields keep that order.
 #[expect(clippy::manual_async_fn, reason = "an `async fn` would keep two copies of its arguments in each process")]
 fn script<A: Actor>(
     me: A,
-    program: Arc<Program>,
-    mut steps: Range<u32>,
+    steps: SmallVec<[Step; 8]>,
     boxes: Mailboxes<()>,
 ) -> impl Future<Output = Result<(), Failure>> {
     async move {
         let mut requests = SmallVec::<[Request<A>; 2]>::new();
         let mut rounds_left = SmallVec::<[u64; 1]>::new();
-        while let Some(at) = steps.next() {
-            let blocking = match program.steps[at as usize] {
+        let mut next = 0;
+        while let Some(step) = steps.get(next as usize) {
+            next += 1;
+            let blocking = match *step {
                 Step::Compute(flops) => me.compute(flops),
                 Step::Sleep(seconds) => me.sleep(seconds),
                 Step::Read(disk, size) => me.read(disk, size),
@@ -122,7 +131,7 @@ fn script<A: Actor>(
                 Step::End(first) => {
                     if let Some(rounds @ 2..) = rounds_left.pop() {
                         rounds_left.push(rounds - 1);
-                        steps.start = first;
+                        next = first;
                     }
                     continue;
                 }
