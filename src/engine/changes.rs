@@ -43,7 +43,7 @@ impl Engine {
     /// Whether a host is on.
     #[inline]
     pub fn is_up(&self, host: HostId) -> bool {
-        self.condition(host).1.on
+        self.hosts_are_always_up || self.condition(host).1.on
     }
 
     /// The flop/s of each of a host's cores at this date.

@@ -41,7 +41,7 @@ pub use self::observer::{Action, Activity, Ending, Observer, SharedObserver};
 use self::profiles::Profiles;
 pub use self::sharing::ActivityId;
 use self::sharing::{Ended, Sharing};
-use crate::platform::{HostId, LinkId, Model, Platform};
+use crate::platform::{HostId, LinkId, Model, Platform, Target};
 use crate::random::Seed;
 
 /// Ends that are less than this many seconds apart happen together, as in SimGrid.
@@ -87,6 +87,8 @@ pub struct Engine {
     sharing: Sharing<Tag>,
     profiles: Profiles,
     conditions: Conditions,
+    /// Spares most runs two look-ups for each transfer.
+    hosts_are_always_up: bool,
     /// By resource that a profile can change: activities that use it, or once did.
     dependants: FxHashMap<u32, Vec<ActivityId>>,
     /// By host; empty unless asked for.
@@ -110,6 +112,8 @@ impl Engine {
         Self {
             network: Network::new(Arc::clone(&platform), model),
             sharing: Sharing::new(activity::resource_count(&platform)),
+            hosts_are_always_up: platform.hosts().all(|host| platform.host(host).on)
+                && !platform.bindings().iter().any(|binding| matches!(binding.target, Target::HostState(_))),
             platform,
             profiles: Profiles::default(),
             conditions: Conditions::default(),

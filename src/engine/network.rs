@@ -1,20 +1,22 @@
 //! What the network model makes of a route: a flow's delay, weight, bound and loads.
 
+use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::sharing::{Demand, Load};
 use crate::platform::{HostId, Link, LinkId, Model, ModelKind, NoRoute, Platform, Policy, Route, Router, Target};
 
 /// The share of a flow's rate that its acknowledgements take on the return route.
 const CROSS_TRAFFIC: f64 = 0.05;
-/// A short path is found afresh faster than it comes from main memory, so only as many are kept as the processor's
-/// cache holds.
-const CACHED_SHORT_PATHS: usize = 2048;
-/// A path of more links than this is worth keeping anyway.
-const SHORT_PATH: usize = 12;
+/// The first paths are all kept. Later ones must be asked for twice, and be long.
+const PATHS_KEPT_ANYWAY: usize = 2048;
+/// A path of up to this many links, as within a flat cluster, is found afresh faster than it comes from main memory.
+const SHORT_PATH: usize = 5;
+/// The size of the filter that remembers which pairs of hosts were asked for.
+const SEEN_WORDS: usize = 1 << 13;
 /// The most loads of cached paths.
 const CACHED_LOADS: usize = 1 << 19;
 /// A full cache takes nothing new. It is emptied after so many misses, in case the traffic has moved on.
@@ -35,6 +37,8 @@ pub struct Network {
     loads: Vec<Load>,
     cached_loads: usize,
     misses: usize,
+    /// A bit for each hash of a pair.
+    seen: Vec<u64>,
 }
 
 /// What a flow takes of one link.
@@ -108,6 +112,7 @@ impl Network {
             loads: Vec::new(),
             cached_loads: 0,
             misses: 0,
+            seen: Vec::new(),
         };
         network.reset();
         network
@@ -210,6 +215,7 @@ impl Network {
         self.misses += 1;
         if self.misses > MISSES_PER_CLEARING {
             self.cache.clear();
+            self.seen.clear();
             (self.cached_loads, self.misses) = (0, 0);
         }
         let mut path = self.trace(from, to)?;
@@ -223,12 +229,21 @@ impl Network {
             }
         }
         path.loads = self.cached_loads as u32..self.loads.len() as u32;
-        let is_worth_keeping = self.cache.len() < CACHED_SHORT_PATHS || path.loads.len() > SHORT_PATH;
+        let is_worth_keeping =
+            self.cache.len() < PATHS_KEPT_ANYWAY || path.loads.len() > SHORT_PATH && self.note_seen((from, to));
         if !path.varies && is_worth_keeping && self.loads.len() <= CACHED_LOADS {
             self.cache.insert((from, to), path.clone());
             self.cached_loads = self.loads.len();
         }
         Ok(path)
+    }
+
+    /// Returns whether the pair, or one with the same hash, was noted before.
+    fn note_seen(&mut self, pair: (HostId, HostId)) -> bool {
+        self.seen.resize(SEEN_WORDS, 0);
+        let hash = FxBuildHasher.hash_one(pair) as usize;
+        let (word, bit) = (&mut self.seen[hash / 64 % SEEN_WORDS], 1 << (hash % 64));
+        std::mem::replace(word, *word | bit) & bit != 0
     }
 
     /// Fills `crossings`, and returns a path that lacks only what follows from them.
