@@ -64,6 +64,11 @@ impl<const SIDE: usize> Hold<SIDE> {
         }
     }
 
+    #[inline(never)]
+    fn abandon(&mut self) {
+        self.release(true);
+    }
+
     #[inline]
     fn release(&mut self, cancel: bool) {
         if self.operation != NOBODY {
@@ -75,7 +80,9 @@ impl<const SIDE: usize> Hold<SIDE> {
 impl<const SIDE: usize> Drop for Hold<SIDE> {
     #[inline]
     fn drop(&mut self) {
-        self.release(true);
+        if self.operation != NOBODY {
+            self.abandon();
+        }
     }
 }
 
@@ -303,14 +310,15 @@ impl Actor for Simulated {
 
     #[inline]
     fn try_notice(&self) -> Option<Notice> {
-        self.world.borrow_mut().notices.get_mut(&self.process)?.pop_front()
+        self.world.borrow_mut().take_notice(self.process)
     }
 
     #[inline]
     fn notice(&self) -> impl Future<Output = Notice> + Unpin {
         poll_fn(|_| {
-            self.world.borrow_mut().turns[self.process as usize].awaits_notice = true;
-            self.try_notice().map_or(Poll::Pending, Poll::Ready)
+            let world = &mut *self.world.borrow_mut();
+            world.turns[self.process as usize].awaits_notice = true;
+            world.take_notice(self.process).map_or(Poll::Pending, Poll::Ready)
         })
     }
 

@@ -25,6 +25,7 @@ impl Lookahead {
         }
     }
 
+    #[inline(never)]
     fn follow_operations(&mut self, world: &World, bodies: &[Option<Body>]) {
         let waiters = self.operations.drain(..).flat_map(|operation| world.operations[operation].waiters);
         self.processes.clear();

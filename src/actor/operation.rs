@@ -33,9 +33,10 @@ pub enum State {
 pub struct Operation {
     pub verb: Verb,
     pub state: State,
-    /// By side: whether a future stands for it.
-    pub held: [bool; 2],
-    announced: [bool; 2],
+    /// A bit for each side: whether a future stands for it.
+    held: u8,
+    /// Likewise: whether its end is to be announced.
+    announced: u8,
     /// The side that is in the mailbox's queue, waiting for the other.
     pub queued: Option<u8>,
     /// By side: the process that is blocked on it.
@@ -56,8 +57,8 @@ impl Default for Operation {
         Self {
             verb: Verb::Sleep,
             state: State::Waiting,
-            held: [false; 2],
-            announced: [false; 2],
+            held: 0,
+            announced: 0,
             queued: None,
             waiters: [NOBODY; 2],
             hosts: [HostId::new(0); 2],
@@ -75,7 +76,7 @@ impl World {
     /// An operation with one side, in this state.
     #[inline]
     pub fn open(&mut self, verb: Verb, hosts: [HostId; 2], state: State) -> u32 {
-        self.operations.insert(Operation { verb, state, hosts, held: [true, false], ..Operation::default() })
+        self.operations.insert(Operation { verb, state, hosts, held: 1 << SENDER, ..Operation::default() })
     }
 
     /// An operation with one side, which `begin` hands to the engine.
@@ -117,7 +118,7 @@ impl World {
     }
 
     /// Joins the oldest operation of the other side, or else queues a new one. Returns whether it joined.
-    #[inline]
+    #[inline(always)]
     fn meet(&mut self, mailbox: u32, side: usize, host: HostId) -> (u32, bool) {
         if let Some(turn) = self.turns.get_mut(self.current as usize) {
             turn.mailboxes[side] = mailbox;
@@ -141,11 +142,12 @@ impl World {
             queue.last = id;
             id
         };
-        (self.operations[id].held[side], self.operations[id].hosts[side]) = (true, host);
+        let operation = &mut self.operations[id];
+        (operation.held, operation.hosts[side]) = (operation.held | 1 << side, host);
         (id, matched)
     }
 
-    #[inline]
+    #[inline(always)]
     fn unqueue(&mut self, id: u32) {
         let Operation { mailbox, previous, next, .. } = self.operations[id];
         let queue = &mut self.post.queues[mailbox as usize];
@@ -163,46 +165,55 @@ impl World {
     }
 
     /// Records the result, and wakes those who wait for it in the order in which they began to.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, id: u32, result: Result<(), Failure>) {
         let operation = &mut self.operations[id];
         operation.state = State::Over(result);
         let Operation { waiters: [first, second], announced, queued, held, .. } = *operation;
-        let swapped = first != NOBODY && second != NOBODY && self.waited_longer(second, first);
-        for process in if swapped { [second, first] } else { [first, second] } {
-            if process != NOBODY {
-                self.wake(process);
-            }
+        let (first, second) = if second != NOBODY && (first == NOBODY || self.waited_longer(second, first)) {
+            (second, first)
+        } else {
+            (first, second)
+        };
+        if first != NOBODY {
+            self.wake(first);
         }
-        if announced != [false; 2] {
-            for side in [SENDER, RECEIVER] {
-                if let Some((process, key)) = self.announcements.remove(&(id, side)) {
-                    self.notify(process, Notice::Over(key));
-                }
+        if second != NOBODY {
+            self.wake(second);
+        }
+        if announced != 0 || queued.is_some() || held == 0 {
+            self.finish_unusual(id, result);
+        }
+    }
+
+    #[inline(never)]
+    fn finish_unusual(&mut self, id: u32, result: Result<(), Failure>) {
+        let Operation { announced, queued, .. } = self.operations[id];
+        for side in [SENDER, RECEIVER].into_iter().filter(|side| announced & 1 << side != 0) {
+            if let Some((process, key)) = self.announcements.remove(&(id, side)) {
+                self.notify(process, Notice::Over(key));
             }
         }
         if result.is_err() && queued.is_some() {
             self.unqueue(id);
         }
-        if held == [false; 2] {
-            self.free_if_unneeded(id);
-        }
+        self.free_if_unneeded(id);
     }
 
     pub fn announce(&mut self, id: u32, side: usize, key: u64) {
         if let State::Over(_) = self.operations[id].state {
             self.notify(self.current, Notice::Over(key));
         } else {
-            self.operations[id].announced[side] = true;
+            self.operations[id].announced |= 1 << side;
             self.announcements.insert((id, side), (self.current, key));
         }
     }
 
     /// Lets go of one side. An operation that is not over is cancelled if `cancel` is set, and otherwise goes on.
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, id: u32, side: usize, cancel: bool) {
         let operation = &mut self.operations[id];
-        (operation.held[side], operation.waiters[side]) = (false, NOBODY);
+        (operation.held, operation.waiters[side]) = (operation.held & !(1 << side), NOBODY);
         if let State::Over(_) = operation.state {
             self.free_if_unneeded(id);
         } else if cancel {
@@ -210,9 +221,10 @@ impl World {
         }
     }
 
+    #[inline(never)]
     fn cancel(&mut self, id: u32, side: usize) {
         let Operation { state, activity, announced, verb, .. } = self.operations[id];
-        if announced[side] {
+        if announced & 1 << side != 0 {
             self.announcements.remove(&(id, side));
         }
         if state == State::Running {
@@ -223,10 +235,10 @@ impl World {
         self.finish(id, Err(Failure::PeerGone));
     }
 
-    #[inline]
+    #[inline(always)]
     fn free_if_unneeded(&mut self, id: u32) {
         let Operation { held, queued, mailbox, slot, .. } = self.operations[id];
-        if held == [false; 2] && queued.is_none() {
+        if held == 0 && queued.is_none() {
             if slot != NOBODY {
                 self.post.discard(mailbox, slot);
             }

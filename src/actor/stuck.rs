@@ -47,7 +47,7 @@ impl World {
             for side in [SENDER, RECEIVER] {
                 let announced = self.announcements.get(&(id, side)).map(|(process, _)| *process);
                 let process = announced.unwrap_or(operation.waiters[side]);
-                if operation.held[side] && process != NOBODY && !matches!(operation.state, State::Over(_)) {
+                if process != NOBODY && !matches!(operation.state, State::Over(_)) {
                     waits.push((process, operation.state != State::Running, id, side));
                 }
             }

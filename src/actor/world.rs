@@ -20,6 +20,8 @@ pub const NOBODY: u32 = u32::MAX;
 pub struct Turn {
     pub runnable: bool,
     pub awaits_notice: bool,
+    /// Spares a look-up where it has none.
+    pub may_have_notice: bool,
     /// The number of its latest turn.
     pub number: u32,
     /// Where it last sent and received, and is likely to again.
@@ -74,7 +76,13 @@ impl World {
 
     pub fn add_process(&mut self, process: Process) -> ProcessId {
         self.processes.push(process);
-        self.turns.push(Turn { runnable: false, awaits_notice: false, number: 0, mailboxes: [NOBODY; 2] });
+        self.turns.push(Turn {
+            runnable: false,
+            awaits_notice: false,
+            may_have_notice: false,
+            number: 0,
+            mailboxes: [NOBODY; 2],
+        });
         ProcessId::new(self.processes.len() - 1)
     }
 
@@ -104,10 +112,19 @@ impl World {
     pub fn notify(&mut self, process: u32, notice: Notice) {
         if self.processes[process as usize].is_running() {
             self.notices.entry(process).or_default().push_back(notice);
+            self.turns[process as usize].may_have_notice = true;
             if self.turns[process as usize].awaits_notice {
                 self.wake(process);
             }
         }
+    }
+
+    #[inline]
+    pub fn take_notice(&mut self, process: u32) -> Option<Notice> {
+        let may_have = &mut self.turns[process as usize].may_have_notice;
+        let notices = if *may_have { self.notices.get_mut(&process)? } else { return None };
+        *may_have = notices.len() > 1;
+        notices.pop_front()
     }
 
     pub fn notify_watchers(&mut self, process: u32, notice: Notice) {

@@ -145,7 +145,7 @@ impl Engine {
         self.start_on_host(Tag { host: self.platform.disk(disk).host, detail: disk.index() as u32, ..tag })
     }
 
-    #[inline]
+    #[inline(always)]
     fn start_on_host(&mut self, tag: Tag) -> ActivityId {
         if !self.meters.is_empty() && tag.kind.computes() {
             self.meter(tag.host).threads += u64::from(tag.detail);
@@ -163,7 +163,7 @@ impl Engine {
     }
 
     /// What a computation or a disk access asks for now; `None` if its host is off.
-    #[inline]
+    #[inline(always)]
     pub(super) fn demand_on_host<'a>(&self, tag: &Tag, loads: &'a mut [Load; 2]) -> Option<Demand<'a>> {
         let (host, condition) = self.condition(tag.host);
         let speed = host.speed * condition.ratio;

@@ -194,7 +194,7 @@ impl Engine {
     }
 
     /// The next event of this date, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn pop_event(&mut self) -> Option<Event> {
         if let Some(change) = self.changes.pop() {
             return Some(change);
@@ -253,7 +253,7 @@ impl Engine {
 
     /// Goes to the next date at which anything happens, up to `limit`. Returns `false` if there is none, or if it is
     /// only a profile's while nothing is under way and `even_if_idle` is not set.
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, limit: f64, even_if_idle: bool) -> bool {
         let change = self.profiles.next_date();
         let date = match self.sharing.next_date(limit.min(change)) {
@@ -273,6 +273,7 @@ impl Engine {
     }
 
     /// Puts the ends of one date in SimGrid's order, last first.
+    #[inline(never)]
     fn order_ends(&mut self) {
         let key = |ended: &Ended| {
             let tag = self.sharing.tag(ended.id).expect("no event has been taken yet");
@@ -284,7 +285,7 @@ impl Engine {
         self.ended.sort_unstable_by(|a, b| key(b).cmp(&key(a)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn retire(&mut self, id: ActivityId, tag: &Tag) {
         if !self.meters.is_empty() && tag.kind.computes() {
             self.meter(tag.host).threads -= u64::from(tag.detail);
@@ -294,6 +295,7 @@ impl Engine {
     }
 
     /// A host's meter, brought up to date for a change.
+    #[inline(never)]
     fn meter(&mut self, host: HostId) -> &mut Meter {
         self.meters[host.index()] = self.caught_up(host, self.meters[host.index()]).0;
         &mut self.meters[host.index()]

@@ -191,7 +191,7 @@ impl Network {
         self.varying.get_mut(&id).expect("only links with a profile change")
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn flow(&mut self, from: HostId, to: HostId, bytes: f64) -> Result<Flow<'_>, NoRoute> {
         let latency_factor = self.model.latency_factor.at(bytes);
         if self.model.kind == ModelKind::Constant {
@@ -211,6 +211,7 @@ impl Network {
         })
     }
 
+    #[inline(never)]
     fn find_path(&mut self, from: HostId, to: HostId) -> Result<Path, NoRoute> {
         self.misses += 1;
         if self.misses > MISSES_PER_CLEARING {

@@ -94,6 +94,7 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Enters the date at which a group's first flow would end at its last level.
+    #[inline(never)]
     pub(super) fn update_date(&mut self, id: u32) {
         let group = &self.groups[id as usize];
         if let Some((end, _)) = group.ends.first() {
@@ -102,7 +103,7 @@ impl<T: Default> Sharing<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn schedule_pinned(&mut self, index: u32, work: f64) {
         let flow = &mut self.flows[index];
         let end = self.now + work / flow.bound;
@@ -111,6 +112,7 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Runs a flow at its bound. It is on its links, but in no group and not yet part of their loads.
+    #[inline(never)]
     pub(super) fn pin(&mut self, index: u32, work: f64) {
         let level = self.flows[index].top_level();
         for at in self.flows[index].uses.clone() {
@@ -147,6 +149,7 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Makes a flow a loose one of a group. It is on its links, but not part of their loads.
+    #[inline(never)]
     pub(super) fn release_into(&mut self, index: u32, group: u32, work: f64) {
         if index as usize >= self.places.ends.len() {
             self.places.ends.resize(index as usize + 1, ABSENT);

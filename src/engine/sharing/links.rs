@@ -1,6 +1,7 @@
 //! Links: flows coming and going, and the passage between watched and unwatched.
 
 use std::mem;
+use std::ops::Range;
 
 use super::uses::Use;
 use super::{ARRIVALS, NONE, Phase, ROUNDING, Sharing};
@@ -101,21 +102,29 @@ impl Link {
 
 impl<T: Default> Sharing<T> {
     /// Puts a flow on its resources: pinned if all have room for it, else among the arrivals.
-    #[inline]
+    #[inline(always)]
     pub(super) fn attach(&mut self, index: u32, work: f64) {
-        let (mut alone, mut fits) = (true, true);
-        for at in self.flows[index].uses.clone() {
-            let occupant = &mut self.occupants[self.uses[at].resource as usize];
-            if *occupant == FREE {
-                *occupant = SOLE | at;
-            } else {
-                alone = false;
-                fits &= self.join_link(at);
+        let block = self.flows[index].uses.clone();
+        for (at, Use { resource, .. }) in (block.start..).zip(self.uses.block(&block)) {
+            match &mut self.occupants[*resource as usize] {
+                occupant @ &mut FREE => *occupant = SOLE | at,
+                _ => return self.attach_among_others(index, at..block.end, work),
             }
         }
-        if alone {
-            self.schedule_pinned(index, work);
-        } else if fits {
+        self.schedule_pinned(index, work);
+    }
+
+    /// Goes on from the first use whose resource is occupied.
+    #[inline(never)]
+    fn attach_among_others(&mut self, index: u32, rest: Range<u32>, work: f64) {
+        let mut fits = true;
+        for at in rest {
+            match &mut self.occupants[self.uses[at].resource as usize] {
+                occupant @ &mut FREE => *occupant = SOLE | at,
+                _ => fits &= self.join_link(at),
+            }
+        }
+        if fits {
             self.pin(index, work);
         } else {
             self.restamp(index);
@@ -156,17 +165,27 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Takes a flow that is pinned or in a group off its resources.
-    #[inline]
+    #[inline(always)]
     pub(super) fn detach(&mut self, index: u32) {
+        let mut has_links = false;
+        for &Use { link, resource, .. } in self.uses.block(&self.flows[index].uses) {
+            if link == NONE { self.occupants[resource as usize] = FREE } else { has_links = true }
+        }
+        if has_links {
+            self.leave_links(index);
+        }
+    }
+
+    #[inline(never)]
+    fn leave_links(&mut self, index: u32) {
         let pinned = self.flows[index].phase == Phase::Pinned;
         if !pinned {
             self.loosen(self.flows[index].group);
             self.leave_group(index);
         }
         for at in self.flows[index].uses.clone() {
-            match self.uses[at] {
-                Use { link: NONE, resource, .. } => self.occupants[resource as usize] = FREE,
-                _ => self.leave_link(at, pinned),
+            if self.uses[at].link != NONE {
+                self.leave_link(at, pinned);
             }
         }
     }

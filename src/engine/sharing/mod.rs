@@ -151,7 +151,7 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Adds a flow that begins its work at `start`.
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, start: f64, work: f64, demand: &Demand, tag: T) -> ActivityId {
         let index = self.flows.claim();
         // A flow without work needs no resource.
@@ -233,11 +233,10 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Forgets a flow, whether it has ended or not.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, id: ActivityId) {
         if self.flows[id.index].phase != Phase::Over {
-            self.end(id.index);
-            self.drop_stale_dates();
+            self.withdraw(id.index);
         }
         let flow = &mut self.flows[id.index];
         flow.generation = flow.generation.wrapping_add(1);
@@ -258,7 +257,7 @@ impl<T: Default> Sharing<T> {
     }
 
     /// The first date at which a flow begins or ends its work, unless that is after `limit`.
-    #[inline]
+    #[inline(always)]
     pub fn next_date(&mut self, limit: f64) -> Option<f64> {
         if !self.marked.is_empty() {
             self.solve();
@@ -278,7 +277,9 @@ impl<T: Default> Sharing<T> {
             prefetch(self.uses.block(&flow.uses));
             is_due(&flow.tag);
         }
-        flows.flat_map(|flow| self.uses.block(&flow.uses)).for_each(|at| prefetch(&self.occupants[at.resource as usize]));
+        flows
+            .flat_map(|flow| self.uses.block(&flow.uses))
+            .for_each(|at| prefetch(&self.occupants[at.resource as usize]));
     }
 
     /// Whether any flow is on its way to a date, however late.
@@ -293,14 +294,11 @@ impl<T: Default> Sharing<T> {
     }
 
     /// Moves the clock to a date no later than `next_date`, and ends the flows that are due by `deadline`.
-    #[inline]
+    #[inline(always)]
     pub fn advance(&mut self, date: f64, deadline: f64, ended: &mut Vec<Ended>) {
         self.now = date;
         while let Some((date, link)) = self.group_dates.first().filter(|(date, _)| *date <= deadline) {
-            let (_, index) = self.groups[link as usize].ends.first().expect("only groups with flows have dates");
-            self.end(index);
-            ended.push(Ended { id: self.id(index), date, stamp: self.flows[index].stamp, shared: true });
-            self.update_date(link);
+            ended.push(self.end_first_of(link, date));
         }
         while let Some((date, index)) = self.first_due(deadline) {
             self.agenda.pop();
@@ -314,12 +312,20 @@ impl<T: Default> Sharing<T> {
         }
     }
 
+    #[inline(never)]
+    fn end_first_of(&mut self, group: u32, date: f64) -> Ended {
+        let (_, index) = self.groups[group as usize].ends.first().expect("only groups with flows have dates");
+        self.end(index);
+        self.update_date(group);
+        Ended { id: self.id(index), date, stamp: self.flows[index].stamp, shared: true }
+    }
+
     #[inline]
     fn id(&self, index: u32) -> ActivityId {
         ActivityId { index, generation: self.flows[index].generation }
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_due(&mut self, limit: f64) -> Option<(f64, u32)> {
         loop {
             let (date, (index, stamp)) = self.agenda.first(limit)?;
@@ -336,10 +342,16 @@ impl<T: Default> Sharing<T> {
         self.flows[index].stamp = self.last_stamp;
     }
 
-    #[inline]
+    #[inline(always)]
     fn schedule(&mut self, index: u32, date: f64) {
         self.restamp(index);
         self.agenda.push(date, (index, self.last_stamp));
+    }
+
+    #[inline(never)]
+    fn withdraw(&mut self, index: u32) {
+        self.end(index);
+        self.drop_stale_dates();
     }
 
     /// Keeps cancelled timeouts and outdated ends from piling up.
@@ -349,7 +361,7 @@ impl<T: Default> Sharing<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn begin(&mut self, index: u32, work: f64) {
         let flow = &mut self.flows[index];
         if flow.bound == 0.0 {
@@ -359,7 +371,7 @@ impl<T: Default> Sharing<T> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end(&mut self, index: u32) {
         if matches!(self.flows[index].phase, Phase::Pinned | Phase::Grouped) {
             self.detach(index);

@@ -14,6 +14,7 @@ pub enum Holder {
 
 impl<T: Default> Sharing<T> {
     /// Finds a level for every loose flow, lowest first.
+    #[inline(never)]
     pub(super) fn solve(&mut self) {
         // Levels never fall within a solve, whatever rounding says. That is what makes it end.
         let mut floor = 0.0;

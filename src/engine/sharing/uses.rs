@@ -29,7 +29,7 @@ pub struct Uses {
 
 impl Uses {
     /// A block with a use for each load of the demand.
-    #[inline]
+    #[inline(always)]
     pub fn claim(&mut self, flow: u32, demand: &Demand) -> Range<u32> {
         let length = demand.loads.len();
         if length == 0 {

@@ -120,7 +120,9 @@ impl<'a> Compiler<'a> {
         if taken == 0.0 {
             self.program.steps.truncate(first - 1);
         } else {
-            self.program.steps.push(Step::End(first as u32 - self.program.scripts.last().map_or(0, |before| before.end)));
+            self.program
+                .steps
+                .push(Step::End(first as u32 - self.program.scripts.last().map_or(0, |before| before.end)));
         }
         Ok(())
     }
