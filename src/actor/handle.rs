@@ -39,7 +39,7 @@ pub struct Pending(Hold<SENDER>);
 pub struct Incoming<T>(Hold<RECEIVER>, PhantomData<fn() -> T>);
 
 impl<const SIDE: usize> Hold<SIDE> {
-    #[inline]
+    #[inline(always)]
     fn poll<T>(&mut self, value: impl FnOnce(&mut World, u32) -> T) -> Poll<Result<T, Failure>> {
         assert!(self.operation != NOBODY, "an activity was awaited again after it had given its result");
         let world = &mut *self.world.borrow_mut();
@@ -89,7 +89,7 @@ impl<const SIDE: usize> Drop for Hold<SIDE> {
 impl Future for Pending {
     type Output = Result<(), Failure>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context) -> Poll<Self::Output> {
         self.0.poll(|_, _| ())
     }
@@ -98,7 +98,7 @@ impl Future for Pending {
 impl<T: 'static> Future for Incoming<T> {
     type Output = Result<T, Failure>;
 
-    #[inline]
+    #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context) -> Poll<Self::Output> {
         self.0.poll(|world, id| {
             let operation = &mut world.operations[id];
@@ -153,7 +153,7 @@ impl Simulated {
         self.world.borrow_mut().post.series(count, Box::new(name))
     }
 
-    #[inline]
+    #[inline(always)]
     fn hold_if(&self, valid: bool, open: impl FnOnce(&mut World) -> u32) -> Pending {
         let world = &mut *self.world.borrow_mut();
         let operation = if valid {
@@ -219,7 +219,7 @@ impl Actor for Simulated {
         self.access(disk, size, Engine::write)
     }
 
-    #[inline]
+    #[inline(always)]
     fn send<T: Message>(&self, mailbox: Mailbox<T>, message: T, size: Bytes) -> Pending {
         self.hold_if(is_amount(size.0), |world| {
             let slot = world.post.store(mailbox.id, message);
@@ -317,7 +317,11 @@ impl Actor for Simulated {
     fn notice(&self) -> impl Future<Output = Notice> + Unpin {
         poll_fn(|_| {
             let world = &mut *self.world.borrow_mut();
-            world.turns[self.process as usize].awaits_notice = true;
+            let turn = &mut world.turns[self.process as usize];
+            turn.awaits_notice = true;
+            if !turn.may_have_notice {
+                return Poll::Pending;
+            }
             world.take_notice(self.process).map_or(Poll::Pending, Poll::Ready)
         })
     }

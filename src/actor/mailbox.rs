@@ -132,12 +132,12 @@ impl Post {
         shelf.downcast_mut().expect("a mailbox belongs to the simulation that made it")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn store<T: 'static>(&mut self, mailbox: u32, message: T) -> u32 {
         self.shelf(mailbox).insert(Some(message))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn take<T: 'static>(&mut self, mailbox: u32, slot: u32) -> T {
         let shelf = self.shelf::<T>(mailbox);
         shelf.free(slot);

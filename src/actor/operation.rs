@@ -29,7 +29,6 @@ pub enum State {
 
 /// One activity. The two sides of a message share it.
 #[derive(Clone, Copy, Debug)]
-#[repr(align(64))]
 pub struct Operation {
     pub verb: Verb,
     pub state: State,

@@ -119,11 +119,9 @@ impl World {
         }
     }
 
-    #[inline]
     pub fn take_notice(&mut self, process: u32) -> Option<Notice> {
-        let may_have = &mut self.turns[process as usize].may_have_notice;
-        let notices = if *may_have { self.notices.get_mut(&process)? } else { return None };
-        *may_have = notices.len() > 1;
+        let notices = self.notices.get_mut(&process)?;
+        self.turns[process as usize].may_have_notice = notices.len() > 1;
         notices.pop_front()
     }
 

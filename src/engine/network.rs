@@ -164,12 +164,12 @@ impl Network {
     }
 
     /// A link as it is now, with the model's figures for the default loopback.
-    #[inline]
+    #[inline(always)]
     pub fn link(&self, id: LinkId) -> Link {
         self.varying.get(&id).copied().unwrap_or_else(|| self.declared(id))
     }
 
-    #[inline]
+    #[inline(always)]
     fn declared(&self, id: LinkId) -> Link {
         let link = self.platform.link(id);
         if id == self.platform.loopback() {
@@ -278,7 +278,7 @@ impl Network {
         Ok(path)
     }
 
-    #[inline]
+    #[inline(always)]
     fn cross(&mut self, id: LinkId, usage: f64, ends: (HostId, HostId), path: &mut Path) -> Link {
         let link = self.link(id);
         path.varies |= self.varying.contains_key(&id);

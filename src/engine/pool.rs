@@ -25,7 +25,7 @@ impl<T: Default> Pool<T> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, record: T) -> u32 {
         let index = self.claim();
         self[index] = record;

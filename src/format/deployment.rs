@@ -91,7 +91,9 @@ impl Reader {
 
     fn read_process(&mut self) -> Result<(), Diagnostic> {
         let element = self.xml.element();
-        element.check(&["host", "function"], &["start_time", "kill_time", "on_failure"], &mut self.diagnostics);
+        if !element.attributes().map(|attribute| attribute.name()).eq(["host", "function"]) {
+            element.check(&["host", "function"], &["start_time", "kill_time", "on_failure"], &mut self.diagnostics);
+        }
         let lifetime = self.diagnostics.keep("lifetime", lifetime(element)).unwrap_or_default();
         if lifetime.kill.is_some_and(|kill| kill <= lifetime.start) {
             let warning = || element.warning("`kill_time` is not after the start, so the process is never killed");
@@ -103,8 +105,11 @@ impl Reader {
         self.deployment.add_process((host.value(), host.span()), (function.value(), function.span()), lifetime)?;
         while let Some(child) = self.xml.child(&mut self.diagnostics)? {
             if child.is("argument") {
-                child.check(&["value"], &[], &mut self.diagnostics);
-                if let Some(value) = child.get("value") {
+                let value = child.get("value");
+                if value.is_none() || child.attributes().len() > 1 {
+                    child.check(&["value"], &[], &mut self.diagnostics);
+                }
+                if let Some(value) = value {
                     self.deployment.add_argument(value.value(), value.span())?;
                     task_table::attach(&mut self.deployment, &mut self.diagnostics);
                 }

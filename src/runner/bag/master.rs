@@ -212,7 +212,7 @@ impl<'a, A: Actor> Master<'a, A> {
         Ok(has_begun)
     }
 
-    #[inline]
+    #[inline(always)]
     fn send(&self, order: Order) -> Flight<A> {
         let cargo = match order.command {
             Command::Work(_) => Cargo::Work,

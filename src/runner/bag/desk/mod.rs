@@ -159,7 +159,7 @@ impl Desk {
     }
 
     /// The next order to send. The strategy has its turns here.
-    #[inline]
+    #[inline(always)]
     pub fn next_order(&mut self) -> Result<Option<Order>, Error> {
         while self.sendable.is_empty() && self.has_news {
             self.strategy.on(Event::Turn, &self.view, &mut self.decisions);
@@ -261,7 +261,7 @@ impl Desk {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn post(&mut self, slave: SlaveId, command: Command) {
         let is_eager = self.protocol == Protocol::Overlapped && matches!(command, Command::Work(_));
         if is_eager || self.can_take(slave) {
@@ -271,7 +271,7 @@ impl Desk {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn clear_to_leave(&mut self, slave: SlaveId, command: Command) {
         let file = &mut self.files[slave];
         // A stopped slave goes on listening without asking again.
