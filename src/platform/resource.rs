@@ -22,6 +22,11 @@ pub struct Host {
 }
 
 impl Host {
+    /// A host with one core and one speed.
+    pub fn new(speed: f64) -> Self {
+        Self { speed, cores: 1, pstate: 0, speeds: vec![speed], availability: 1.0, on: true, properties: Vec::new() }
+    }
+
     /// The value of a property.
     pub fn property(&self, key: &str) -> Option<&str> {
         property(&self.properties, key)

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::profiles;
-use crate::diagnostic::Error;
+use crate::diagnostic::{Diagnostics, Error};
 use crate::platform::description::{
     ClusterDecl, Direction, HostDecl, LinkDecl, Position, RouteDecl, RouterDecl, Routing, Step, ZoneDecl,
 };
@@ -136,6 +136,10 @@ impl Draft {
     /// Adds the load and the failures that the arguments ask for.
     pub fn finish(mut self, hosts: usize, arguments: &Arguments, seed: Seed) -> Result<Platform, Error> {
         profiles::attach(&mut self, hosts, arguments, seed)?;
-        Platform::compile(self.description)
+        self.compile()
+    }
+
+    pub fn compile(self) -> Result<Platform, Error> {
+        Platform::compile(self.description, Diagnostics::default())
     }
 }

@@ -96,7 +96,7 @@ fn build(name: &str, topology: Topology, arguments: &Arguments, seed: Seed) -> R
             .into());
     }
     let model = equal(name, topology, Host::new(1.0), Link::new(1.0, 0.0, Policy::Shared));
-    unequal(name, &Platform::compile(model.description)?, machines, cables).finish(hosts, arguments, seed)
+    unequal(name, &model.compile()?, machines, cables).finish(hosts, arguments, seed)
 }
 
 fn equal(name: &str, topology: Topology, host: Host, link: Link) -> Draft {
