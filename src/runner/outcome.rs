@@ -56,8 +56,10 @@ pub struct Metric {
 }
 
 /// An activity that the end of a run waited for, directly or through others.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct CriticalStep {
+    /// What the engine was told to call it.
+    pub name: String,
     /// Where it ran, or the destination of a transfer.
     pub host: HostId,
     /// The engine's date at its start.

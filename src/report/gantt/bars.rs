@@ -64,8 +64,8 @@ struct Drawing<'a> {
     rows: BTreeMap<HostId, Row>,
     /// The height of a core.
     unit: f64,
-    /// Hosts, and the bits of starts and ends.
-    critical: FxHashSet<(HostId, u64, u64)>,
+    /// Names, hosts, and the bits of starts and ends.
+    critical: FxHashSet<(&'a str, HostId, u64, u64)>,
     /// The right edge of the last bar in each lane, and whether it was pale.
     previous: FxHashMap<(HostId, Track, u32), (f64, bool)>,
 }
@@ -79,7 +79,10 @@ pub(super) fn draw(canvas: &mut Canvas, &Panel { timeline, critical_path, .. }: 
         return None;
     }
     let unit = (canvas.height / size).clamp(LANE_HEIGHTS.0, LANE_HEIGHTS.1);
-    let critical = critical_path.iter().map(|step| (step.host, step.start.to_bits(), step.end.to_bits())).collect();
+    let critical = critical_path
+        .iter()
+        .map(|step| (step.name.as_str(), step.host, step.start.to_bits(), step.end.to_bits()))
+        .collect();
     let mut drawing =
         Drawing { canvas, platform: timeline.platform(), rows, unit, critical, previous: FxHashMap::default() };
     drawing.lay_out_rows();
@@ -141,14 +144,14 @@ impl Drawing<'_> {
         let (offset, height) = receiver.lane(Track::Network, span.placed.lanes[0]);
         let sheet = &mut self.canvas.sheet;
         let tail = (sheet.x(start), sender.top + sender.size() * self.unit / 2.0);
-        sheet.marks.line(tail, (sheet.x(span.end), receiver.top + (offset + height / 2.0) * self.unit), "arrow c2");
+        sheet.arrows.line(tail, (sheet.x(span.end), receiver.top + (offset + height / 2.0) * self.unit), "arrow c2");
     }
 
     fn draw_span(&mut self, span: &Span) {
         let (placed, track) = (&span.placed, span.placed.track());
         let (host, dates) = (placed.activity.host, (placed.activity.start, span.end));
-        let is_critical =
-            span.ending == Ending::Done && self.critical.remove(&(host, dates.0.to_bits(), dates.1.to_bits()));
+        let is_critical = span.ending == Ending::Done
+            && self.critical.contains(&(placed.name(), host, dates.0.to_bits(), dates.1.to_bits()));
         let ink = self.canvas.ink(match (span.ending, track) {
             (Ending::Failed(_), _) => Ink::Failed,
             (Ending::Cancelled, _) => Ink::Cancelled,

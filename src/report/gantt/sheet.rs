@@ -16,6 +16,8 @@ const HOST_EXTRAS: f64 = 32.0;
 pub struct Sheet {
     /// Behind the grid.
     pub back: Svg,
+    /// Lines, whose ends zooming moves.
+    pub arrows: Svg,
     /// Stretched by zooming.
     pub marks: Svg,
     /// Names on the marks, which zooming draws anew.
@@ -43,8 +45,8 @@ impl Sheet {
         });
         let left = margins.fold(60.0, f64::max).ceil() + 12.0;
         let ruler = Axis::new("time", Unit::Seconds).span(if end >= TIME_PRECISION { end } else { 1.0 }, 9.0);
-        let [back, marks, captions, front] = Default::default();
-        Self { back, marks, captions, front, left, bottom: top, top, labelled: f64::NEG_INFINITY, ruler }
+        let [back, arrows, marks, captions, front] = Default::default();
+        Self { back, arrows, marks, captions, front, left, bottom: top, top, labelled: f64::NEG_INFINITY, ruler }
     }
 
     pub fn width(&self) -> f64 {
@@ -79,6 +81,7 @@ impl Sheet {
             ("data-end", &(self.ruler.high / Unit::Seconds.multiple(self.ruler.high).0)),
         ];
         svg.nest("svg", window, |svg| {
+            svg.nest("g", &[("class", &"arrows")], |svg| svg.append(&self.arrows));
             svg.nest("g", &[("class", &"marks")], |svg| svg.append(&self.marks));
             svg.nest("g", &[("class", &"captions")], |svg| svg.append(&self.captions));
         });

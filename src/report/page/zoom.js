@@ -33,6 +33,8 @@
       this.svg = frame.ownerSVGElement;
       [this.left, this.top, this.width, this.height] = box(frame);
       this.named = [...frame.querySelectorAll("[data-name]")].map((bar) => [bar.dataset.name, ...box(bar)]);
+      const ends = [...frame.querySelectorAll(".arrow")].flatMap((line) => [line.x1, line.x2]);
+      this.arrowEnds = ends.map((end) => [end, end.baseVal.value]);
       this.addButtons();
       this.listen();
     }
@@ -49,7 +51,11 @@
     draw() {
       const scale = 1 / (view[1] - view[0]);
       const shift = this.x(0) - scale * this.left;
-      this.frame.querySelector(".marks").setAttribute("transform", `matrix(${scale} 0 0 1 ${shift} 0)`);
+      const marks = this.frame.querySelector(".marks");
+      marks.setAttribute("transform", `matrix(${scale} 0 0 1 ${shift} 0)`);
+      // Some programs that read a saved chart ignore `vector-effect`, which would keep strokes thin by itself.
+      marks.setAttribute("stroke-width", 1 / scale);
+      for (const [end, x] of this.arrowEnds) end.baseVal.value = shift + scale * x;
       this.drawAxis();
       this.drawNames((x) => Math.min(Math.max(shift + scale * x, this.left), this.left + this.width));
       for (const button of this.whenZoomed) button.disabled = scale === 1;

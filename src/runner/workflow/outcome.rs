@@ -82,14 +82,20 @@ pub(super) fn add_metrics(
 }
 
 pub(super) fn critical_path(simulation: &Simulation) -> Vec<CriticalStep> {
-    let schedule = simulation.schedule();
+    let (schedule, workflow) = (simulation.schedule(), simulation.problem().workflow());
     let steps = schedule.critical_chain().map(|step| {
-        let worker = match step {
-            Step::Run(run) => schedule.runs[run as usize].worker,
-            Step::Transfer(transfer) => schedule.transfers[transfer as usize].to,
+        let (name, worker) = match step {
+            Step::Run(run) => {
+                let Run { task, worker, .. } = schedule.runs[run as usize];
+                (workflow.name(task).into(), worker)
+            }
+            Step::Transfer(transfer) => {
+                let Transfer { cargo, to, .. } = schedule.transfers[transfer as usize];
+                (cargo.name(workflow), to)
+            }
         };
         let (start, end) = schedule.span(step);
-        CriticalStep { host: simulation.problem().machine(worker).host, start, end }
+        CriticalStep { name, host: simulation.problem().machine(worker).host, start, end }
     });
     steps.collect()
 }

@@ -54,6 +54,11 @@ pub enum Cargo {
 }
 
 impl Cargo {
+    /// What charts and traces call it: `a -> b`.
+    pub(crate) fn name(self, workflow: &Workflow) -> String {
+        <[_; 2]>::from(self.ends(workflow)).map(|task| task.map_or("data", |task| workflow.name(task))).join(" -> ")
+    }
+
     /// The task that made it and the task that needs it. `None` stands for the data host.
     pub fn ends(self, workflow: &Workflow) -> (Option<TaskId>, Option<TaskId>) {
         match self {

@@ -45,6 +45,21 @@ fn a_gantt_chart_names_tasks_and_marks_the_critical_path() {
 }
 
 #[test]
+fn of_two_tasks_at_the_same_time_only_the_critical_one_is_marked() {
+    // Both run on the two cores of `b` from 0 to 1, and only `parent` has a child.
+    let task = |id| serde_json::json!({"id": id, "seconds": {"a": 99, "b": 1}});
+    for order in [["parent", "twin", "child"], ["twin", "parent", "child"]] {
+        let workflow = serde_json::json!({"tasks": order.map(task), "edges": [{"from": "parent", "to": "child"}]});
+        let placement = format!("task,host\n{},b\n", order.join(",b\n"));
+        let files = folder(&[("p.xml", &pair("b", "")), ("w.json", &workflow.to_string()), ("at.csv", &placement)]);
+        assert_eq!(gridloom_in(&files, "run p.xml w.json --placement at.csv --svg out").code, 0);
+        let tips = contents(&read(&files, "out/gantt-chart.svg"), "title");
+        let marked = tips.iter().filter(|tip| tip.ends_with("critical path")).filter_map(|tip| tip.lines().next());
+        assert_eq!(marked.collect::<Vec<_>>(), ["parent", "child"]);
+    }
+}
+
+#[test]
 fn the_topology_is_coloured_by_load() {
     // Of 6.5 s, `a` computes for 2 (31%), `b` on one core of two for 4 (31%), and the link is full for 1 (15%).
     let files = fork("b");

@@ -134,10 +134,7 @@ impl Simulation {
         let transfer = Transfer { cargo, from, to: next, bytes, start: now, end: now, completed: false, after };
         self.schedule.transfers.push(transfer);
         let [from, next] = [from, next].map(|worker| self.problem.machine(worker).host);
-        self.engine.name_next(|| {
-            let (workflow, (from, to)) = (self.problem.workflow(), cargo.ends(self.problem.workflow()));
-            [from, to].map(|task| task.map_or("data", |task| workflow.name(task))).join(" -> ")
-        });
+        self.engine.name_next(|| cargo.name(self.problem.workflow()));
         self.transfer_activities.push(self.engine.transfer(from, next, bytes, TRANSFER | Token::from(number)));
         self.cargo[index] = Whereabouts::Moving(number);
         self.patience.began(0);
