@@ -148,6 +148,16 @@ impl Simulated {
         })
     }
 
+    /// Whether a host is on.
+    pub fn is_up(&self, host: HostId) -> bool {
+        self.world.borrow().engine.is_up(host)
+    }
+
+    /// Whether there is a route from one host to another of which every link is on.
+    pub fn is_connected(&self, from: HostId, to: HostId) -> bool {
+        self.world.borrow_mut().is_connected([from, to])
+    }
+
     /// Many new mailboxes. `name` is asked only to describe a deadlock.
     pub fn mailboxes<T: Message>(&self, count: usize, name: impl Fn(usize) -> String + 'static) -> Mailboxes<T> {
         self.world.borrow_mut().post.series(count, Box::new(name))

@@ -3,11 +3,14 @@
 mod accounts;
 mod bag;
 mod deployment;
+mod game;
 mod mpi;
 mod outcome;
+mod quantiles;
 pub mod record;
 mod stream;
 mod table;
+mod threads;
 pub mod workflow;
 
 use std::sync::Arc;

@@ -2,9 +2,11 @@
 
 pub mod bag;
 mod choice;
+pub mod game;
 pub mod mpi;
 mod registry;
 pub mod stream;
+pub mod threads;
 pub mod workflow;
 
 pub use self::choice::Choice;
@@ -14,5 +16,9 @@ pub use self::registry::{Entry, Listing, build};
 pub fn listings() -> Vec<(&'static str, Listing)> {
     let bags = bag::ENTRIES.iter().map(|entry| ("bag", entry.listing));
     let streams = stream::listings().map(|listing| ("stream", listing));
-    bags.chain(streams).chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing))).collect()
+    bags.chain(streams)
+        .chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing)))
+        .chain(game::ENTRIES.iter().map(|entry| ("game", entry.listing)))
+        .chain(threads::ENTRIES.iter().map(|entry| ("threaded program", entry.listing)))
+        .collect()
 }

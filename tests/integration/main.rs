@@ -5,6 +5,7 @@ mod bag;
 mod browser;
 mod conformance;
 mod docs;
+mod game;
 mod generate;
 mod mpi;
 mod notation;
@@ -16,5 +17,6 @@ mod show;
 #[allow(missing_docs)]
 pub mod support;
 mod sweep;
+mod threads;
 mod timing;
 mod trace;

@@ -73,3 +73,10 @@ pub fn assert_close(got: f64, expected: f64, relative: f64) {
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
+
+/// A deployment of one process, with arguments that are separated by spaces.
+pub fn application(host: &str, function: &str, arguments: &str) -> String {
+    let arguments: String =
+        arguments.split_whitespace().map(|word| format!("\n<argument value=\"{word}\"/>")).collect();
+    format!(r#"<platform version="4.1"><actor host="{host}" function="{function}">{arguments}</actor></platform>"#)
+}

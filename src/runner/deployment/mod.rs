@@ -2,10 +2,12 @@
 
 mod family;
 mod script;
+mod whole;
 
 use std::sync::Arc;
 
 pub(super) use self::family::{Application, Family, Launched, Member, Seat, Setting};
+pub(super) use self::whole::{Keywords, lineup_with};
 use super::{Accounts, Lineup, Measure, Options, Outcome, Run, Runner, Table};
 use crate::actor::{Finish, Lifetime, ProcessId, Simulation, Status};
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
@@ -15,7 +17,7 @@ use crate::units::grouped;
 use crate::workload::deployment::{Declaration, Deployment};
 
 /// Every function that a deployment can name.
-const FAMILIES: &[Family] = &[super::bag::FAMILY, script::FAMILY];
+const FAMILIES: &[Family] = &[super::bag::FAMILY, script::FAMILY, super::game::FAMILY, super::threads::FAMILY];
 
 /// The most processes, once host patterns are expanded.
 pub(super) const MAX_PROCESSES: usize = 20_000_000;
@@ -124,7 +126,7 @@ impl Runner for DeploymentRunner {
         let mut choosers = self.applications.iter().filter(|application| application.lineup().is_some()).peekable();
         if choosers.peek().is_none() {
             return Err(Diagnostic::error("this deployment takes no strategy")
-                .help("strategies are for deployments with a `master`"));
+                .help("strategies are for deployments with `master`, `game` or `threads`"));
         }
         choosers.try_for_each(|application| application.recognise(strategy))
     }

@@ -5,7 +5,6 @@ mod explain;
 mod failures;
 mod layout;
 mod overload;
-mod quantiles;
 mod results;
 mod servers;
 mod simulation;

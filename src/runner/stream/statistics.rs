@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use super::quantiles::Quantiles;
 use super::simulation::Record;
+use crate::runner::quantiles::Quantiles;
 use crate::strategy::stream::Task;
 
 /// The measured jobs fall into this many batches, in order of arrival.
