@@ -82,7 +82,7 @@ fn a_gantt_chart_shows_failures() {
 #[test]
 fn recording_leaves_the_printed_result_as_it_is() {
     let files = fork("b");
-    for command in ["run p.xml w.json", "run p.xml w.json --format json", "compare p.xml w.json --format csv"] {
+    for command in ["run p.xml w.json", "run p.xml w.json --format json", "compare p.xml w.json --strategy heft"] {
         let recorded = gridloom_in(&files, &format!("{command} --report r.html"));
         assert_eq!((recorded.code, recorded.stdout), (0, gridloom_in(&files, command).stdout));
     }
@@ -116,6 +116,29 @@ fn a_comparison_has_bars_a_bound_and_a_chart_for_each_strategy() {
 
     assert_eq!(gridloom_in(&files, "compare p.xml w.json --strategy heft --models lv08,cm02 --svg both").code, 0);
     assert_ne!(read(&files, "both/ranking.svg"), read(&files, "both/ranking-2.svg"));
+}
+
+#[test]
+fn a_stream_shows_the_distribution_of_its_response_times() {
+    // Jobs come 2 s apart and take 1 s on any core, so none waits.
+    let stream = "jobs = 50\nwarmup = 0\n[[source]]\ngaps = \"2s\"\nflops = \"1Gf\"\n";
+    let files = folder(&[("p.xml", &pair("b", "")), ("s.toml", stream)]);
+    for command in ["run", "compare --strategy random --replications 2"] {
+        let output = gridloom_in(&files, &format!("{command} p.xml s.toml --strategy round-robin --svg out"));
+        assert_eq!(output.code, 0, "{}", output.stderr);
+        let tips = contents(&read(&files, "out/response-times.svg"), "title");
+        assert!(tips.contains(&"round-robin\nresponse time: 1 s\njobs done: 50%".into()), "{tips:?}");
+        assert_eq!(tips.iter().any(|tip| tip.starts_with("random")), command != "run");
+        let bars = contents(&read(&files, "out/gantt-chart.svg"), "title");
+        assert!(bars.iter().filter(|tip| tip.ends_with("(1 s)")).count() >= 50);
+    }
+}
+
+#[test]
+fn a_host_named_like_a_formula_stays_text_in_csv() {
+    let files = example(AWKWARD.1, "");
+    let output = gridloom_in(&files, "run p.xml d.xml --format csv");
+    assert!(output.stdout.contains("\n\"'=</script>"), "{}", output.stdout);
 }
 
 #[test]
