@@ -1,76 +1,68 @@
 //! Platforms and workloads that an experiment gives as calls.
 
-use crate::diagnostic::Diagnostic;
-use crate::format::LoadOptions;
-use crate::platform::generate::parameter;
-pub use crate::platform::generate::platform;
+use crate::diagnostic::{Diagnostic, Error};
+use crate::platform::Platform;
+use crate::platform::generate::{self, parameter};
 use crate::random::{Distribution, Seed};
-use crate::spec::{Arguments, Call, Parameter};
+use crate::spec::{Call, Parameter};
 use crate::units::Dimension;
-use crate::workload::bag::Bag;
-use crate::workload::workflow::{Recipe, Shape};
+use crate::workload::bag::GENERATOR as TASKS;
+use crate::workload::workflow::{Recipe, Shape, Workflow};
 use crate::workload::{Work, Workload};
 
-const SEED: Parameter = parameter("seed", None, "decides the draws; by default that of the replication");
-const BAG: &[Parameter] = &[
-    parameter("tasks", None, "how many there are"),
-    parameter("flops", None, "the computing of each"),
-    parameter("bytes", Some("0"), "its input"),
-    parameter("result_bytes", Some("0"), "its output"),
-    SEED,
-];
 const GRAPH: &[Parameter] = &[
-    parameter("tasks", None, "how many there are"),
-    parameter("flops", Some("1Gf"), "the computing of each"),
-    parameter("ccr", Some("1"), "the time of the mean edge over that of the mean task"),
-    parameter("degree", Some("2"), "the parents or children of a task"),
-    parameter("width", None, "the tasks of a layer"),
-    parameter("heterogeneity", Some("0"), "the spread of sizes"),
-    SEED,
+    parameter("tasks", None, "The number of tasks"),
+    parameter("flops", Some("1Gf"), "The computing of a task, or a distribution"),
+    parameter("ccr", Some("1"), "The time of the mean edge over that of the mean task"),
+    parameter("degree", Some("2"), "The parents or children of a task"),
+    parameter("width", None, "The tasks of a layer"),
+    parameter("heterogeneity", Some("0"), "The spread of sizes"),
 ];
 
-/// Also tells whether the seed in `load` had any bearing.
-pub fn workload(call: &Call, load: &LoadOptions) -> Result<(Workload, bool), Diagnostic> {
-    let shape = Shape::NAMES.iter().find(|(name, _)| *name == call.name).map(|(_, shape)| *shape);
-    if shape.is_none() && call.name != "bag" {
-        let error = Diagnostic::error(format!("there is no generator `{}` of workloads", call.name));
-        return Err(error.choices(&call.name, ["bag"].into_iter().chain(Shape::NAMES.map(|(name, _)| name))));
-    }
-    let arguments = call.bind(if shape.is_some() { GRAPH } else { BAG })?;
-    let own_seed = arguments.get("seed").map(|_| arguments.count("seed", 0..=u64::MAX)).transpose()?;
-    let seed = own_seed.map_or(load.workflow.seed, Seed);
-    let (work, is_random) = match shape {
-        Some(shape) => graph(shape, &arguments, seed)?,
-        None => bag(&arguments, seed)?,
+/// The call, and apart from it the `seed` that every generator may be given.
+fn parse(text: &str) -> Result<(Call, Option<Seed>), Diagnostic> {
+    let mut call: Call = text.parse()?;
+    let at =
+        call.arguments.iter().position(|(key, _)| key.as_ref().is_some_and(|key| key.eq_ignore_ascii_case("seed")));
+    let Some((_, seed)) = at.map(|at| call.arguments.remove(at)) else { return Ok((call, None)) };
+    let seed =
+        seed.parse().map_err(|_| Diagnostic::error(format!("`{seed}` is not a seed")).help("write a whole number"))?;
+    Ok((call, Some(Seed(seed))))
+}
+
+pub fn platform(text: &str, seed: Seed) -> Result<Platform, Error> {
+    let (call, own_seed) = parse(text)?;
+    generate::platform(&call, own_seed.unwrap_or(seed))
+}
+
+/// Also tells whether `seed` may have had any bearing.
+pub fn workload(text: &str, seed: Seed) -> Result<(Workload, bool), Error> {
+    let (call, own_seed) = parse(text)?;
+    let seed = own_seed.unwrap_or(seed);
+    let has_distribution = call.arguments.iter().any(|(_, value)| value.contains('('));
+    let (work, is_random) = match Shape::NAMES.iter().find(|(name, _)| *name == call.name) {
+        Some((_, shape)) => (Work::Workflow(graph(*shape, &call, seed)?.into()), true),
+        None if call.name == TASKS.name => (Work::Tasks(TASKS.generate(&call, seed)?.into()), has_distribution),
+        None => {
+            let names = [TASKS.name].into_iter().chain(Shape::NAMES.map(|(name, _)| name));
+            let error = Diagnostic::error(format!("there is no generator `{}` of workloads", call.name));
+            return Err(error.choices(&call.name, names).into());
+        }
     };
     Ok((work.into(), is_random && own_seed.is_none()))
 }
 
-fn size(arguments: &Arguments, key: &str, dimension: Dimension) -> Result<Distribution, Diagnostic> {
-    arguments.read(key, |text| Distribution::parse(text, dimension))
-}
-
-fn bag(arguments: &Arguments, seed: Seed) -> Result<(Work, bool), Diagnostic> {
-    let bag = Bag::drawn(
-        arguments.count("tasks", 1..=u64::MAX)?,
-        size(arguments, "flops", Dimension::Work)?,
-        size(arguments, "bytes", Dimension::Size)?,
-        size(arguments, "result_bytes", Dimension::Size)?,
-    )?;
-    Ok((Work::Tasks(bag.tasks(seed, 0).into()), bag.is_random()))
-}
-
-fn graph(shape: Shape, arguments: &Arguments, seed: Seed) -> Result<(Work, bool), Diagnostic> {
+fn graph(shape: Shape, call: &Call, seed: Seed) -> Result<Workflow, Diagnostic> {
+    let arguments = call.bind(GRAPH)?;
     let count = |key| arguments.count(key, 1..=u32::MAX.into()).map(|count| count as usize);
     let recipe = Recipe {
         degree: count("degree")?,
         width: arguments.get("width").map(|_| count("width")).transpose()?,
-        flops: size(arguments, "flops", Dimension::Work)?,
+        flops: arguments.read("flops", |text| Distribution::parse(text, Dimension::Work))?,
         ccr: arguments.quantity("ccr", Dimension::Number)?,
         heterogeneity: arguments.quantity("heterogeneity", Dimension::Number)?,
         seed,
         ..Recipe::new(shape, count("tasks")?)
     };
-    let is_random = shape == Shape::Random || recipe.heterogeneity > 0.0 || recipe.flops.is_random();
-    Ok((Work::Workflow(recipe.generate()?.into()), is_random))
+    recipe.generate()
 }

@@ -12,18 +12,16 @@ use super::generators;
 use super::grid::{self, Place};
 use super::inputs::{File, Inputs};
 use super::memo::Memo;
-use super::settings::Settings;
+use super::settings::{self, Settings};
 use super::space::{Point, Space, Uses};
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::experiment::{Design, Experiment, Input, Origin, Setting, Text};
-use crate::format::workflow::read_placement;
 use crate::format::{FileKind, LoadOptions};
 use crate::platform::Platform;
 use crate::runner::{self, Runner};
 use crate::source::Source;
 use crate::strategy::Choice;
 use crate::workload::Workload;
-use crate::workload::workflow::Placement;
 
 /// Platforms are compact, and one serves many workloads. A workload may be large, and its runs follow each other.
 const KEPT_PLATFORMS: usize = 1024;
@@ -106,8 +104,7 @@ impl Loader {
         let (key, mut file) = match &input.origin {
             Origin::File(path) => self.file(path, point)?,
             inline => {
-                // With these empty lines before it, messages give the lines of the experiment.
-                let content = "\n".repeat(self.experiment.lines_before(inline.text())) + &inline.text().text;
+                let content = lowered(&inline.text().text, self.experiment.lines_before(inline.text()));
                 (
                     input.name.clone(),
                     File { path: self.experiment.path().to_owned(), content: content.as_bytes().into() },
@@ -124,8 +121,7 @@ impl Loader {
         let (input, uses) = (&self.design().platforms[index], self.platform_uses[index]);
         self.platforms.get((index, self.space.reduced(point, uses)), || {
             if let Origin::Generate(call) = &input.origin {
-                let call = self.space.fill(&call.text, point).parse()?;
-                return generators::platform(&call, self.design().seed).map(Arc::new);
+                return generators::platform(&self.space.fill(&call.text, point), self.design().seed).map(Arc::new);
             }
             let source = self.source(input, uses, point)?;
             match FileKind::of(&source)? {
@@ -145,7 +141,7 @@ impl Loader {
             load.workflow.seed = self.space.seed(point);
         }
         self.workloads.get((index, self.space.reduced(point, uses), load.clone()), || match &input.origin {
-            Origin::Generate(call) => Ok(generators::workload(&self.space.fill(&call.text, point).parse()?, &load)?),
+            Origin::Generate(call) => generators::workload(&self.space.fill(&call.text, point), load.workflow.seed),
             origin => {
                 let source = self.source(input, uses, point)?;
                 let file = self.space.reduced(point, self.space.uses(origin.path().unwrap_or_default()));
@@ -156,45 +152,48 @@ impl Loader {
     }
 
     /// The options that hold at a place, weakest first.
-    pub fn options(&self, place: Place) -> impl Iterator<Item = &Setting> {
+    fn options(&self, place: Place) -> impl Iterator<Item = &Setting> {
         let Design { options, platforms, workloads, .. } = self.design();
         options.iter().chain(&platforms[place.platform].options).chain(&workloads[place.workload].options)
     }
 
-    pub fn option_uses(&self, place: Place) -> Uses {
-        Uses::of_all(self.options(place).map(|setting| self.space.uses(&setting.value.text)))
+    pub fn apply(&self, settings: &mut Settings, setting: &Setting, point: Point) -> Result<(), Error> {
+        match settings::file_setter(setting) {
+            Some(set) => {
+                let (key, file) = self.file(&setting.value, point)?;
+                set(settings, &self.inputs.source(&key, file))
+            }
+            None => Ok(settings.apply(setting, &self.space.fill(&setting.value.text, point))?),
+        }
     }
 
-    pub fn settings(&self, place: Place) -> Result<Settings, Diagnostic> {
+    pub fn settings(&self, place: Place) -> Result<Settings, Error> {
         let mut settings = Settings::default();
-        for setting in self.options(place) {
-            settings.apply(setting, &self.space.fill(&setting.value.text, place.point))?;
-        }
-        if let Some(model) = self.design().models.get(place.model) {
-            if settings.options.model.kind.replace(model.text.parse()?).is_some() {
-                let error = Diagnostic::error("`models` and `cfg` both choose the network model");
-                return Err(self.experiment.locate(error.help("keep one of them"), model));
-            }
+        self.options(place).try_for_each(|setting| self.apply(&mut settings, setting, place.point))?;
+        if let Some(model) = self.design().models.get(place.model)
+            && settings.options.model.kind.replace(model.text.parse()?).is_some()
+        {
+            let error = Diagnostic::error("`models` and `cfg` both choose the network model");
+            return Err(self.experiment.locate(error.help("keep one of them"), model).into());
         }
         Ok(settings)
     }
 
-    pub fn placement(&self, path: &Text, point: Point) -> Result<(Placement, Vec<Diagnostic>), Error> {
-        let (key, file) = self.file(path, point)?;
-        read_placement(&self.inputs.source(&key, file))
+    /// What the placeholders of a pair's platform, workload and options depend on.
+    pub fn pair_uses(&self, place: Place) -> Uses {
+        let options = Uses::of_all(self.options(place).map(|setting| self.space.uses(&setting.value.text)));
+        self.platform_uses[place.platform] | self.workload_uses[place.workload] | options
     }
 
     pub fn prepare(&self, place: Place) -> Result<Prepared, Error> {
-        let (mut settings, platform) = (self.settings(place)?, self.platform(place.platform, place.point)?);
-        let placement = settings.placement.take().map(|name| self.placement(&name.into(), place.point));
-        settings.options.placement = placement.transpose()?.map(|(placement, _)| Arc::new(placement));
+        let (settings, platform) = (self.settings(place)?, self.platform(place.platform, place.point)?);
         let (workload, is_drawn) = self.workload(place.workload, place.point, &settings.load)?;
         let locate = |error, link: &str| {
             let scales = self.options(place).filter(|setting| setting.item.as_deref() == Some(link));
             scales.fold(error, |error, setting| self.experiment.locate(error, &setting.value))
         };
         let runner = runner::prepare(&platform, &workload, &settings.options_on(&platform, locate)?)?;
-        let uses = self.platform_uses[place.platform] | self.workload_uses[place.workload] | self.option_uses(place);
+        let uses = self.pair_uses(place);
         Ok(Prepared { runner, uses: if is_drawn { uses | Uses::REPLICATION } else { uses } })
     }
 
@@ -202,6 +201,12 @@ impl Loader {
         let text = self.space.fill(&strategy.text, point);
         self.custom.iter().find(|choice| choice.to_string() == text).cloned().map_or_else(|| text.parse(), Ok)
     }
+}
+
+/// An inline text behind empty lines, so that messages give the lines of the experiment. XML's declaration stays first.
+fn lowered(text: &str, lines: usize) -> String {
+    let declaration = if text.starts_with("<?xml") { text.find("?>").map_or(0, |end| end + 2) } else { 0 };
+    [&text[..declaration], &"\n".repeat(lines), &text[declaration..]].concat()
 }
 
 /// The content in an encoding in which `$name` is ASCII: UTF-16 becomes UTF-8, and any other stays.

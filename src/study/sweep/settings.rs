@@ -1,30 +1,32 @@
 //! The `[options]` of an experiment.
 
 use std::num::NonZeroU32;
+use std::sync::Arc;
 
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, Error};
 use crate::format::LoadOptions;
 use crate::format::experiment::Setting;
+use crate::format::mpi::read_hostfile;
+use crate::format::workflow::read_placement;
 use crate::platform::{LinkId, ModelOptions, Platform};
 use crate::random::Distribution;
 use crate::runner::Options;
+use crate::source::Source;
 use crate::units::{Dimension, parse_count};
-
-/// The option whose value is a file.
-pub const PLACEMENT: &str = "placement";
 
 /// The options of some runs, with their placeholders filled.
 #[derive(Default)]
 pub struct Settings {
     pub load: LoadOptions,
     pub options: Options,
-    /// The name of a file, which is yet to be read.
-    pub placement: Option<String>,
+    /// Of the files that options name.
+    pub warnings: Vec<Diagnostic>,
     /// By name, as ids differ between platforms.
     link_scales: Vec<(String, f64)>,
 }
 
 type Setter = fn(&mut Settings, &str) -> Result<(), Diagnostic>;
+type FileSetter = fn(&mut Settings, &Arc<Source>) -> Result<(), Error>;
 type ItemSetter = fn(&mut Settings, &str, &str) -> Result<(), Diagnostic>;
 
 fn set<T, E: Into<Diagnostic>>(field: &mut Option<T>, value: Result<T, E>) -> Result<(), Diagnostic> {
@@ -40,13 +42,28 @@ const SINGLE: &[(&str, Setter)] = &[
     ("hosts", |to, text| set_text(&mut to.options.hosts, text)),
     ("master", |to, text| set_text(&mut to.options.master, text)),
     ("data_host", |to, text| set_text(&mut to.options.data_host, text)),
-    (PLACEMENT, |to, text| set_text(&mut to.placement, text)),
     ("noise", |to, text| set(&mut to.options.noise, Distribution::parse(text, Dimension::Number))),
     ("reference_speed", |to, text| set(&mut to.load.workflow.reference_speed, Dimension::Speed.parse(text))),
     ("task_seconds", |to, text| set(&mut to.load.workflow.task_seconds, Distribution::parse(text, Dimension::Time))),
     ("max_cores", |to, text| set(&mut to.load.workflow.max_cores, cores(text))),
     ("bandwidth_scale", |to, text| scale(text).map(|factor| to.options.model.scale.set_all(factor))),
 ];
+
+/// The options that name a file.
+const FILES: [(&str, FileSetter); 2] = [
+    ("hostfile", |to, source| read_hostfile(source).map(|hosts| to.options.hostfile = Some(Arc::new(hosts)))),
+    ("placement", |to, source| {
+        let (placement, warnings) = read_placement(source)?;
+        to.options.placement = Some(Arc::new(placement));
+        to.warnings.extend(warnings);
+        Ok(())
+    }),
+];
+
+/// How the file that a setting names is taken in, if it names one.
+pub fn file_setter(setting: &Setting) -> Option<FileSetter> {
+    FILES.iter().find(|(key, _)| *key == setting.key.text && setting.item.is_none()).map(|(_, set)| *set)
+}
 
 /// The options that are tables, each with an example.
 const TABLES: [(&str, &str, ItemSetter); 2] = [
@@ -72,7 +89,7 @@ fn scale(text: &str) -> Result<f64, Diagnostic> {
 }
 
 impl Settings {
-    /// `value` is that of the setting, filled.
+    /// For a setting that names no file. `value` is its own, filled.
     pub fn apply(&mut self, Setting { key, item, .. }: &Setting, value: &str) -> Result<(), Diagnostic> {
         let key = key.text.as_str();
         let single = SINGLE.iter().find(|(known, _)| *known == key);
@@ -107,7 +124,14 @@ fn unknown(key: &str) -> Diagnostic {
     if ["platforms", "workloads", "strategies", "models", "replications", "seed"].contains(&key) {
         return error.help("move it to the top of the file, above every [table]");
     }
-    error.choices(key, SINGLE.iter().map(|(known, _)| *known).chain(TABLES.map(|(known, ..)| known)))
+    error.choices(
+        key,
+        SINGLE
+            .iter()
+            .map(|(known, _)| *known)
+            .chain(FILES.map(|(known, _)| known))
+            .chain(TABLES.map(|(known, ..)| known)),
+    )
 }
 
 /// The link of this name, or both halves of a split-duplex one.

@@ -52,7 +52,8 @@ pub struct Space {
     strides: Vec<u32>,
     pub combinations: u32,
     pub replications: u32,
-    seed: Seed,
+    /// By replication. Deriving one takes a good part of a tiny run's time.
+    seeds: Vec<Seed>,
 }
 
 impl Space {
@@ -69,13 +70,24 @@ impl Space {
             strides,
             combinations,
             replications: design.replications,
-            seed: design.seed,
+            seeds: (0..design.replications).map(|index| design.seed.replication(index)).collect(),
         }
     }
 
     /// Which of its values a parameter has.
     pub fn index(&self, parameter: usize, point: Point) -> usize {
         (point.values / self.strides[parameter]) as usize % self.parameters[parameter].values.len()
+    }
+
+    /// The point with one parameter as it is at `other`.
+    pub fn borrowing(&self, point: Point, parameter: usize, other: Point) -> Point {
+        let part = |point| self.index(parameter, point) as u32 * self.strides[parameter];
+        Point { values: point.values - part(point) + part(other), ..point }
+    }
+
+    /// Every parameter at its first value, and at its last.
+    pub fn corners(&self) -> [Point; 2] {
+        [0, self.combinations - 1].map(|values| Point { values, replication: 0 })
     }
 
     pub fn value(&self, parameter: usize, point: Point) -> &str {
@@ -89,7 +101,7 @@ impl Space {
     }
 
     pub fn seed(&self, point: Point) -> Seed {
-        self.seed.replication(point.replication)
+        self.seeds[point.replication as usize]
     }
 
     /// What a placeholder of this name depends on, if there is one.

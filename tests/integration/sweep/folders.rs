@@ -15,7 +15,7 @@ use crate::support::gridloom_in;
 /// 36 runs, whose metrics differ between the workloads.
 fn varied() -> Study {
     Study::raw(
-        "workloads = ['bag(tasks=$n, flops=exp(mean=1Gf), bytes=1MB)', 'random(tasks=$n)']\n\
+        "workloads = ['tasks($n, flops=exp(mean=1Gf), bytes=1MB)', 'random(tasks=$n)']\n\
          strategies = ['dynamic', 'random']\nreplications = 3\nparameters.n = [2, 5, 9]",
     )
 }

@@ -14,19 +14,24 @@ fn a_mistake_is_reported_with_its_line_and_nothing_is_written() {
         ("workloads = []", 3, "is empty"),
         ("workloads = [\n'fixed.xml',\n'nothing.xml']", 5, "there is no file"),
         ("workloads = ['fixed.xml', 'fixed.xml']", 3, "twice"),
-        ("workloads = 'bag(tasks=2, flop=1)'", 3, "did you mean `flops`?"),
-        ("workloads = 'bga(tasks=2)'", 3, "did you mean `bag`?"),
-        ("workloads = 'bag(2, 1Gf)'\nstrategies = [\n'heap',\n'dinamic']", 6, "did you mean `dynamic`?"),
-        ("workloads = 'bag(2, $flop)'\nparameters.flops = 1", 3, "did you mean `flops`?"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = [1, 2.5]", 3, "with n = 2.5"),
+        ("workloads = 'tasks(2, flop=1, bytes=0)'", 3, "did you mean `flops`?"),
+        ("workloads = 'taks(2)'", 3, "did you mean `tasks`?"),
+        ("workloads = 'tasks(2, 1Gf, bytes=0)'\nstrategies = [\n'heap',\n'dinamic']", 6, "did you mean `dynamic`?"),
+        ("workloads = 'tasks(2, $flop, bytes=0)'\nparameters.flops = 1", 3, "did you mean `flops`?"),
+        ("workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = [1, 2.5]", 3, "with n = 2.5"),
+        ("workloads = 'tasks(1, 1, bytes=0)'\noptions.hosts = '$h'\nparameters.h = ['b', 'c']", 3, "with h = c"),
         ("workloads = 'fixed.xml'\n[parameters]\nspare = [1]", 5, "never used"),
         ("workloads = 'fixed.xml'\n[parameters]\nstrategy = [1]", 5, "another name"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = [1, 1.0]", 4, "twice"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = [nan]", 4, "finite"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = { from = 1, to = 9, step = 0 }", 4, "does not rise"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = { from = 0, to = 9, times = 2 }", 4, "above 0"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = { from = '1s', to = '9MB' }", 4, "of one kind"),
-        ("workloads = 'bag($n, 1)'\nparameters.n = { from = 1, to = 1e300 }", 4, "more than 1,000,000 values"),
+        ("workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = [1, 1.0]", 4, "twice"),
+        ("workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = [nan]", 4, "finite"),
+        ("workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = { from = 1, to = 9, step = 0 }", 4, "does not rise"),
+        ("workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = { from = 0, to = 9, times = 2 }", 4, "above 0"),
+        ("workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = { from = '1s', to = '9MB' }", 4, "of one kind"),
+        (
+            "workloads = 'tasks($n, 1, bytes=0)'\nparameters.n = { from = 1, to = 1e300 }",
+            4,
+            "more than 1,000,000 values",
+        ),
         ("workloads = 'fixed.xml'\n[options]\nnoize = 1", 5, "did you mean `noise`?"),
         ("workloads = 'fixed.xml'\n[options]\nseed = 1", 5, "top of the file"),
         ("workloads = 'fixed.xml'\noptions.bandwidth_scale = 0", 4, "a scale must be"),
@@ -44,13 +49,14 @@ fn a_mistake_is_reported_with_its_line_and_nothing_is_written() {
 
 #[test]
 fn too_many_runs_are_refused() {
-    let study = Study::raw("workloads = 'bag($n, 1)'\nreplications = 1e9\nparameters.n = { from = 1, to = 1000 }");
+    let study =
+        Study::raw("workloads = 'tasks($n, 1, bytes=0)'\nreplications = 1e9\nparameters.n = { from = 1, to = 1000 }");
     study.sweep("--out out").complains(2, &["more than 10,000,000 runs"]);
 }
 
 #[test]
 fn check_takes_an_experiment_and_run_does_not() {
-    let study = Study::raw("workloads = 'bag(2, 1Gf)'\nstrategies = ['rr', 'heap']\nreplications = 3");
+    let study = Study::raw("workloads = 'tasks(2, 1Gf, bytes=0)'\nstrategies = ['rr', 'heap']\nreplications = 3");
     assert_eq!(gridloom_in(study.path(), "check e.toml --format json").json()["experiment"]["runs"], 6);
     gridloom_in(study.path(), "run p.xml e.toml").complains(2, &["gridloom sweep"]);
     study.write("p.xml", platform().replace("2Gf", "fast"));
@@ -80,6 +86,6 @@ fn a_sweep_without_any_result_is_work_undone() {
 
 #[test]
 fn a_strategy_that_only_some_workloads_know_fails_for_the_others() {
-    let study = Study::raw("workloads = ['bag(2, 1Gf)', 'chain(2)']\nstrategies = ['heft', 'dynamic']");
+    let study = Study::raw("workloads = ['tasks(2, 1Gf, bytes=0)', 'chain(2)']\nstrategies = ['heft', 'dynamic']");
     assert_eq!(column(&study.rows(), "status"), ["failed", "done", "done", "done"]);
 }

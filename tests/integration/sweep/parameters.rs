@@ -57,7 +57,7 @@ fn inline_workloads_and_generators_of_every_kind_take_parameters() {
         workloads = [
           { name = "table", text = "flops,bytes\n$work,0\n", strategies = "dynamic" },
           { name = "graph", text = '{"tasks": [{"id": "t", "flops": $work}], "edges": []}', strategies = "heft" },
-          { generate = "bag(tasks=3, flops=$work)", strategies = "heap" },
+          { generate = "tasks(3, flops=$work, bytes=0)", strategies = "heap" },
           { generate = "chain(tasks=4, flops=$work, ccr=0)", strategies = "heft" },
         ]
         parameters.work = [2e9, 6e9]"#,
@@ -101,7 +101,7 @@ fn scales_multiply_all_bandwidths_or_those_of_one_link() {
 
 #[test]
 fn a_scale_holds_for_profiles_and_for_the_lower_bound() {
-    let experiment = "platforms = 'q.xml'\nworkloads = 'bag(tasks=1, flops=0, bytes=1GB)'\nstrategies = 'dynamic'\n\
+    let experiment = "platforms = 'q.xml'\nworkloads = 'tasks(1, flops=0, bytes=1GB)'\nstrategies = 'dynamic'\n\
                       models = 'raw'\noptions.bandwidth_scale = 2";
     let platform = platform().replace("latency=", r#"bandwidth_file="wire.txt" latency="#);
     let study = Study::new(experiment, &[("q.xml", &platform), ("wire.txt", "1 400e6\n")]);
@@ -128,7 +128,7 @@ fn run_repeats_a_row_from_its_seed() {
 fn each_replication_draws_its_own_workload_which_all_strategies_share() {
     let experiment = |seed| {
         format!(
-            "workloads = 'bag(tasks=5, flops=exp(mean=1Gf){seed})'\nstrategies = ['rr', 'dynamic']\nreplications = 2"
+            "workloads = 'tasks(5, flops=exp(mean=1Gf){seed}, bytes=0)'\nstrategies = ['rr', 'dynamic']\nreplications = 2"
         )
     };
     // With one slave and no bytes, the makespan is the sum of the tasks.
@@ -146,7 +146,7 @@ fn the_replication_is_a_placeholder_too() {
 
 #[test]
 fn without_strategies_each_workload_gets_those_that_suit_it() {
-    let rows = Study::raw("workloads = ['fixed.xml', 'bag(tasks=2, flops=1Gf)']").rows();
+    let rows = Study::raw("workloads = ['fixed.xml', 'tasks(2, flops=1Gf, bytes=0)']").rows();
     let strategies = column(&rows, "strategy");
     assert!(strategies[0].is_empty() && strategies.contains(&"pipelined"), "{strategies:?}");
     assert!(column(&rows, "status").iter().all(|status| *status == "done"));
@@ -181,4 +181,36 @@ proptest! {
             Err(error) => prop_assert!(!error.reason().is_empty()),
         }
     }
+}
+
+#[test]
+fn inline_xml_may_have_its_declaration() {
+    let text = format!("<?xml version=\"1.0\"?>\n{}", scripts(&[("a", &["sleep 2"])]));
+    let output = Study::raw(&format!("[[workloads]]\nname = 'x'\ntext = \'\'\'\n{text}\'\'\'")).sweep("--out out");
+    assert_eq!((output.code, output.stderr.as_str()), (0, ""));
+}
+
+#[test]
+fn an_option_may_name_a_file_for_each_value() {
+    let study = Study::raw(
+        "workloads = 'chain(1, flops=2Gf)'\nstrategies = 'placement'\n\
+         options.placement = 'on-$host.csv'\nparameters.host = ['a', 'b']",
+    );
+    ["a", "b"].iter().for_each(|host| study.write(&format!("on-{host}.csv"), format!("task,host\nt0,{host}\n")));
+    study.assert_makespans(&[2.0, 1.0]);
+}
+
+#[test]
+fn a_generated_platform_is_drawn_once_unless_it_asks_for_each_seed() {
+    let makespans = |seed: &str| {
+        let experiment = format!(
+            "platforms = 'cluster(hosts=$n, speed=uniform(1Gf, 2Gf){seed})'\nworkloads = 'tasks(4, 2Gf, bytes=0)'\n\
+             strategies = 'rr'\nmodels = 'raw'\nreplications = 2\nparameters.n = [2, 5]"
+        );
+        numbers(&Study::new(&experiment, &[]).rows(), "makespan")
+    };
+    // One slave takes 4 to 8 s for the four tasks, and four slaves 1 to 2 s.
+    let [once, each] = ["", ", seed=$seed"].map(makespans);
+    assert!((4.0..8.1).contains(&once[0]) && (1.0..2.1).contains(&once[2]), "{once:?}");
+    assert!(once[0] == once[1] && once[0] == each[0] && each[0] != each[1], "{once:?} {each:?}");
 }

@@ -36,7 +36,7 @@ fn a_combination_with_a_failed_run_has_no_mean() {
 #[test]
 fn each_parameter_gets_a_plot_for_each_value_of_the_others() {
     let study = Study::raw(
-        "workloads = 'bag($n, $flops)'\nstrategies = ['rr', 'heap']\n\
+        "workloads = 'tasks($n, $flops, bytes=0)'\nstrategies = ['rr', 'heap']\n\
          [parameters]\nn = [1, 2, 3]\nflops = ['1Gf', '2Gf']\n[labels]\nflops = 'weight'",
     );
     study.rows();
@@ -48,14 +48,17 @@ fn each_parameter_gets_a_plot_for_each_value_of_the_others() {
 
 #[test]
 fn without_a_numeric_parameter_there_are_bars() {
-    let study = Study::raw("workloads = 'bag(2, 1Gf)'\nstrategies = ['rr', 'heap']\nplots = ['makespan', 'makespam']");
+    let study = Study::raw(
+        "workloads = 'tasks(2, 1Gf, bytes=0)'\nstrategies = ['rr', 'heap']\nplots = ['makespan', 'makespam']",
+    );
     study.sweep("--out out").complains(0, &["e.toml:5:", "did you mean `makespan`?"]);
     assert_eq!(plots(&study), ["makespan-by-strategy.svg"]);
 }
 
 #[test]
 fn a_metric_gives_way_to_a_parameter_of_its_name() {
-    let rows = Study::raw("workloads = 'bag(2, $makespan)'\nstrategies = 'rr'\nparameters.makespan = 2e9").rows();
+    let rows =
+        Study::raw("workloads = 'tasks(2, $makespan, bytes=0)'\nstrategies = 'rr'\nparameters.makespan = 2e9").rows();
     assert_eq!([numbers(&rows, "makespan"), numbers(&rows, "measured_makespan")], [[2e9], [2.0]]);
 }
 

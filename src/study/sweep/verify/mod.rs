@@ -1,17 +1,17 @@
 //! Finding an experiment's mistakes before anything runs, and settling what it leaves to its workloads.
 
-use indexmap::IndexMap;
+mod pairs;
+
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::grid::{Factor, Place};
 use super::loader::Loader;
-use super::settings::{PLACEMENT, Settings};
+use super::settings::{Settings, file_setter};
 use super::space::{Point, Space, Uses};
 use crate::diagnostic::{Diagnostic, Diagnostics, Error};
 use crate::format::experiment::{Design, Experiment, Input, Origin, Setting, Strategy, Text, placeholder};
 use crate::platform::ModelKind;
-use crate::runner::{Lineup, Runner};
 
 /// Of something with more variants than this, only so many are tried beforehand, evenly spread.
 const TRIED_VARIANTS: usize = 1000;
@@ -110,14 +110,6 @@ struct Verifier<'a> {
     found: Found,
 }
 
-/// How one workload fares on one platform.
-struct Trial {
-    lineup: Lineup,
-    warnings: Vec<Diagnostic>,
-    /// For each strategy that the experiment gives it, why the workload does not know it.
-    refusals: Vec<Option<Diagnostic>>,
-}
-
 impl Verifier<'_> {
     fn locate(&self, diagnostic: Diagnostic, text: &Text) -> Diagnostic {
         self.loader.experiment.locate(diagnostic, text)
@@ -159,17 +151,14 @@ impl Verifier<'_> {
 
     fn options(&mut self) {
         for setting in settings(self.loader.design()) {
-            let uses = self.space.uses(&setting.value.text);
-            let mistakes = self.space.variants(uses, TRIED_VARIANTS).into_iter().find_map(|point| {
-                let error = Settings::default().apply(setting, &self.space.fill(&setting.value.text, point)).err()?;
-                Some(self.explain(error.into(), &setting.key, (point, uses)))
+            // The sweep must know all its files.
+            let most = if file_setter(setting).is_some() { usize::MAX } else { TRIED_VARIANTS };
+            let (uses, mut settings) = (self.space.uses(&setting.value.text), Settings::default());
+            let mistakes = self.space.variants(uses, most).into_iter().find_map(|point| {
+                let error = self.loader.apply(&mut settings, setting, point).err()?;
+                Some(self.explain(error, &setting.key, (point, uses)))
             });
-            self.found.add(mistakes.into_iter().flatten());
-            for point in if setting.key.text == PLACEMENT { self.space.variants(uses, usize::MAX) } else { Vec::new() }
-            {
-                let read = self.loader.placement(&setting.value, point).map(|(_, warnings)| warnings);
-                self.found.add(read.unwrap_or_else(|error| self.explain(error, &setting.value, (point, uses))));
-            }
+            self.found.add(mistakes.unwrap_or(settings.warnings));
         }
     }
 
@@ -209,76 +198,4 @@ impl Verifier<'_> {
         let later = self.space.variants(uses, if may_name_more { usize::MAX } else { TRIED_VARIANTS });
         later[1..].par_iter().find_map_first(|point| load(*point).err()).unwrap_or(warnings)
     }
-
-    /// A pair that does not fit, or a strategy that only some workloads know, is a warning: its runs become rows that
-    /// say why, and the rest go on. Returns each workload's lineup.
-    fn pairs(&mut self) -> Vec<Lineup> {
-        let design = self.loader.design();
-        let (mut lineups, mut misfits, mut refusals) = (Vec::new(), Vec::new(), IndexMap::<&str, Vec<_>>::new());
-        let trials = (0..design.workloads.len()).into_par_iter().map(|workload| {
-            let place = |platform| Place { platform, workload, ..Place::default() };
-            (0..design.platforms.len()).into_par_iter().map(|platform| self.try_pair(place(platform))).collect()
-        });
-        for (workload, trials) in design.workloads.iter().zip(trials.collect::<Vec<Vec<_>>>()) {
-            let mut lineup = None;
-            for trial in trials {
-                let Ok(trial) = trial.map_err(|mistakes| misfits.push(mistakes)) else { continue };
-                self.found.add(trial.warnings);
-                for (strategy, refusal) in workload.strategies.iter().zip(trial.refusals) {
-                    refusals.entry(&strategy.strategy.text).or_default().push(refusal);
-                }
-                lineup.get_or_insert(trial.lineup);
-            }
-            lineups.push(lineup.unwrap_or_default());
-        }
-        let none_fits = misfits.len() == design.platforms.len() * design.workloads.len();
-        self.found.add(misfits.into_iter().flatten().map(|found| if none_fits { found } else { as_warning(found) }));
-        for verdicts in refusals.into_values() {
-            let is_known = verdicts.iter().any(Option::is_none);
-            self.found
-                .add(verdicts.into_iter().flatten().map(|found| if is_known { as_warning(found) } else { found }));
-        }
-        lineups
-    }
-
-    /// Tries the first values of all parameters, and failing that the last.
-    fn try_pair(&self, place: Place) -> Result<Trial, Vec<Diagnostic>> {
-        let design = self.loader.design();
-        let (platform, workload) = (&design.platforms[place.platform], &design.workloads[place.workload]);
-        let last = Place { point: Point { values: self.space.combinations - 1, replication: 0 }, ..place };
-        let prepared = self.loader.prepare(place).or_else(|first| self.loader.prepare(last).map_err(|_| first));
-        let in_pair = |error| {
-            let found = self.explain(error, workload.origin.text(), Default::default());
-            let pair = format!("`{}` on `{}`", workload.name, platform.name);
-            found
-                .into_iter()
-                .map(|found| if found.is_error() { found.within(&pair) } else { found })
-                .collect::<Vec<_>>()
-        };
-        let runner = prepared.map_err(in_pair)?.runner;
-        let (lineup, mut warnings) = (runner.lineup(), runner.warnings().to_vec());
-        let refusals: Vec<_> =
-            workload.strategies.iter().map(|given| self.refusal(&*runner, &given.strategy)).collect();
-        for (given, _) in workload.strategies.iter().zip(&refusals).filter(|(_, refusal)| refusal.is_none()) {
-            let strategy = self.loader.strategy(&given.strategy, place.point).ok();
-            warnings.extend(runner.check(strategy.as_ref()).err().into_iter().flat_map(in_pair).map(as_warning));
-        }
-        for skipped in lineup.skipped.iter().filter(|_| workload.strategies.is_empty()) {
-            let warning = Diagnostic::warning(format!("`{}` is left out for `{}`", skipped.strategy, workload.name));
-            warnings.push(warning.help("it would take long; list it under `strategies` to run it"));
-        }
-        Ok(Trial { lineup, warnings, refusals })
-    }
-
-    fn refusal(&self, runner: &dyn Runner, strategy: &Text) -> Option<Diagnostic> {
-        let uses = self.space.uses(&strategy.text);
-        self.space.variants(uses, TRIED_VARIANTS).into_iter().find_map(|point| {
-            let error = self.loader.strategy(strategy, point).and_then(|choice| runner.recognise(&choice)).err()?;
-            self.explain(error.into(), strategy, (point, uses)).pop()
-        })
-    }
-}
-
-fn as_warning(found: Diagnostic) -> Diagnostic {
-    if found.is_error() { found.within("some runs will fail").demoted() } else { found }
 }
