@@ -10,10 +10,12 @@
 //! use gridloom::study::sweep::{Folder, Plan, Rows};
 //!
 //! # let scratch = tempfile::tempdir()?;
-//! let plan = Plan::new(Experiment::load("experiments/task-bytes.toml")?, &[])?;
+//! let mut experiment = Experiment::load("experiments/task-bytes.toml")?;
+//! experiment.set_replications(1.try_into()?);
+//! let plan = Plan::new(experiment, &[])?;
 //! let mut folder = Folder::open(scratch.path(), &plan)?;
 //! let parcel = plan.to_bytes();
-//! for batch in folder.missing_batches(100) {
+//! for batch in folder.missing_batches(10) {
 //!     // This line could run on any machine.
 //!     let answer = Plan::from_bytes(&parcel, &[])?.run(batch, &Default::default())?.to_bytes();
 //!     folder.store(Rows::from_bytes(&answer))?;
