@@ -20,3 +20,4 @@ mod sweep;
 mod threads;
 mod timing;
 mod trace;
+mod workflow;
