@@ -37,7 +37,8 @@ impl Hosts {
         hosts.sort_unstable();
         hosts.dedup();
         let (columns, mut sites) = (columns(platform, workflow, &mut diagnostics), IndexSet::new());
-        let at_start = Engine::new(Arc::clone(platform), model.clone(), Seed::default());
+        let mut at_start = Engine::new(Arc::clone(platform), model.clone(), Seed::default());
+        at_start.advance_until(0.0);
         let mut machines = Vec::new();
         for &id in &hosts {
             let host = platform.host(id);

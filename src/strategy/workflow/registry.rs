@@ -123,7 +123,7 @@ pub const ENTRIES: &[Entry<Box<dyn Strategy>>] = &[
             parameter(
                 "budget",
                 None,
-                "the candidates to simulate; by default 20 million over the number of tasks and edges",
+                "the candidates to simulate; by default 8 million over the number of tasks and edges",
             ),
             parameter("seed", Some("0"), "decides which candidates are tried"),
         ],

@@ -120,11 +120,11 @@ fn a_level_knows_only_what_has_reached_it() {
 
 #[test]
 fn events_take_their_flops_from_the_tasks() {
-    // One event, at 6 s, shares the only core with the first task. The 20 flops of the tasks and 1 of the event add up.
+    // One event comes at 6 s, and another when the first task ends late. Their 2 flops and the tasks' 20 share a core.
     let case = Case::new(&bus(&[r#"speed="1f""#], r#"bandwidth="1Bps""#, ""), parse("digraph { x, y [size=10] }"));
     let outcome = case.run("hybrid(period=6, flops=1)");
-    assert_eq!(outcome.metric("scheduling_events"), Some(1.0));
-    assert_close(outcome.makespan(), 21.0, 1e-9);
+    assert_eq!(outcome.metric("scheduling_events"), Some(2.0));
+    assert_close(outcome.makespan(), 22.0, 1e-9);
 }
 
 #[test]

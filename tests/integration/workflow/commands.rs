@@ -46,7 +46,7 @@ fn a_wrong_placement_is_refused_with_its_line() {
             ("w.dot", "digraph { node [size=1]; x -> y }"),
             ("plan.csv", &format!("task,host\n{rows}")),
         ];
-        gridloom_in(folder(&files), "run p.xml w.dot --placement plan.csv").complains(2, &words);
+        gridloom_in(folder(&files).path(), "run p.xml w.dot --placement plan.csv").complains(2, &words);
     }
 }
 

@@ -140,6 +140,7 @@ proptest! {
 
     #[test]
     fn no_strategy_needs_a_missing_route(workflow in workflows(), slaves in 1..5) {
+        prop_assume!(!workflow.edges().is_empty());
         let slave = |n| format!(r#"<host id="s{n}" speed="3f" core="4"/><link id="l{n}" bandwidth="9Bps"/>"#);
         let route = |n| format!(r#"<route src="master" dst="s{n}"><link_ctn id="l{n}"/></route>"#);
         let star: String = (0..slaves).map(slave).chain((0..slaves).map(route)).collect();

@@ -3,12 +3,10 @@
 //! The busiest host or link of each layer sets that layer's time, and the busiest of all bounds the whole. A move
 //! changes only a few of those loads, so thousands of moves cost as much as one simulation.
 
-use rand::RngExt;
 use rustc_hash::FxHashMap;
 
 use super::Trials;
 use super::candidate::Candidate;
-use crate::diagnostic::Error;
 use crate::platform::LinkId;
 use crate::random::Random;
 use crate::strategy::workflow::{Evaluate, Problem, Worker};
@@ -16,6 +14,13 @@ use crate::workload::workflow::TaskId;
 
 /// Deeper workflows have several layers in a phase.
 const MAX_PHASES: u32 = 64;
+/// A sweep offers each task one move. Each outlook gets one for so many evaluations of the budget,
+const EVALUATIONS_PER_SWEEP: u64 = 8;
+/// up to this many.
+const MAX_SWEEPS: u64 = 1000;
+/// The first temperature, in the cost's share of one task, and the last one over the first.
+const HEAT: f64 = 0.5;
+const COOLING: f64 = 0.02;
 
 /// One way to weigh the loads.
 #[derive(Clone, Copy)]
@@ -100,25 +105,24 @@ impl<'a> Balance<'a> {
         }
     }
 
-    /// A balanced placement for each outlook. Together they take about as long as a quarter of the budget.
+    /// A balanced placement for each outlook.
     pub fn candidates(
         &mut self,
         start: &Candidate,
         trials: &mut Trials,
         random: &mut Random,
-    ) -> Result<Vec<Candidate>, Error> {
-        let tasks = self.problem.workflow().task_count() as u64;
-        let sweeps = (trials.left / 12).min(1000);
+    ) -> Vec<Candidate> {
+        let sweeps = (trials.left / EVALUATIONS_PER_SWEEP).min(MAX_SWEEPS);
         self.loads.unit = 1.0 / trials.least();
         let mut candidates = Vec::new();
         for outlook in OUTLOOKS.into_iter().filter(|_| sweeps > 0) {
             self.placement.clone_from(&start.workers);
-            self.anneal(outlook, sweeps, tasks, trials.evaluator, random);
+            self.anneal(outlook, sweeps, trials.evaluator, random);
             let mut candidate = Candidate { workers: self.placement.clone(), ..start.clone() };
             candidate.rank_as(self.order.iter().copied());
             candidates.push(candidate);
         }
-        Ok(candidates)
+        candidates
     }
 
     /// Adds all loads up afresh, which also clears the rounding errors of many moves.
@@ -187,24 +191,23 @@ impl<'a> Balance<'a> {
             && problem.workflow().outputs(task).all(|edge| problem.has_route(worker, at(edge.to)))
     }
 
-    fn anneal(&mut self, outlook: Outlook, sweeps: u64, tasks: u64, evaluator: &mut dyn Evaluate, random: &mut Random) {
-        let (hot, cool) = (0.5, 0.02);
+    fn anneal(&mut self, outlook: Outlook, sweeps: u64, evaluator: &mut dyn Evaluate, random: &mut Random) {
         let mut powers = Vec::new();
         for sweep in 0..sweeps {
             if sweep % 8 == 0 {
                 self.recount(outlook, evaluator);
             }
             let mut cost = self.loads.cost(outlook.stepwise);
-            let temperature = hot * cost / tasks as f64 * libm::pow(cool, sweep as f64 / sweeps as f64);
+            let temperature = HEAT * cost / self.order.len() as f64 * libm::pow(COOLING, sweep as f64 / sweeps as f64);
             for &task in self.order {
-                let (home, target) = (self.placement[task.index()], self.target(task, random));
+                let (home, target) = (self.placement[task.index()], super::target(self.problem, self.workers, &self.placement, task, random));
                 if !self.allows(task, target) {
                     continue;
                 }
                 powers.clone_from(&self.loads.powers);
                 self.relocate(task, target, outlook, evaluator);
                 let after = self.loads.cost(outlook.stepwise);
-                if after <= cost || after <= cost - temperature * libm::log(1.0 - random.random::<f64>()) {
+                if after <= cost || after <= cost + super::leeway(temperature, random) {
                     cost = after;
                     self.loads.journal.clear();
                 } else {
@@ -214,13 +217,5 @@ impl<'a> Balance<'a> {
                 }
             }
         }
-    }
-
-    /// The host of a parent or a child, or any host.
-    fn target(&self, task: TaskId, random: &mut Random) -> Worker {
-        let neighbour =
-            random.random::<bool>().then(|| super::neighbour(self.problem.workflow(), task, random)).flatten();
-        neighbour
-            .map_or_else(|| self.workers[super::below(self.workers.len(), random)], |it| self.placement[it.index()])
     }
 }

@@ -3,12 +3,13 @@
 mod anneal;
 mod balance;
 mod candidate;
+mod moves;
 
 use rand::RngExt;
 
-use self::anneal::Annealer;
 use self::balance::Balance;
 use self::candidate::Candidate;
+use self::moves::Mover;
 use super::list::{List, Ranks, by_rank};
 use super::online::{Dynamic, RoundRobin};
 use super::{Evaluate, Online, Plan, Planner, Problem, Schedule, Strategy, Worker};
@@ -17,11 +18,11 @@ use crate::random::{Purpose, Random, Seed};
 use crate::workload::workflow::{TaskId, Workflow};
 
 /// The default budget simulates about this many tasks and edges,
-const DEFAULT_WORK: f64 = 2e7;
+const DEFAULT_WORK: f64 = 8e6;
 /// within these numbers of evaluations.
-const DEFAULT_BUDGETS: (f64, f64) = (20.0, 60_000.0);
+const DEFAULT_BUDGETS: (f64, f64) = (30.0, 40_000.0);
 /// Simulating a task or an edge takes about as long as weighing this many hosts.
-const EFFORT_PER_ITEM: f64 = 60.0;
+const EFFORT_PER_ITEM: f64 = 100.0;
 /// HEFT is also tried as if transfers took so many times as long, which keeps tasks nearer to their data.
 const INFLATIONS: [f64; 6] = [1.0, 2.0, 4.0, 8.0, 24.0, 100.0];
 /// HEFT is also tried on each of this many sites alone, the strongest first.
@@ -78,6 +79,17 @@ fn neighbour(workflow: &Workflow, task: TaskId, random: &mut Random) -> Option<T
         Some(edge) => Some(edge.from),
         None => (outputs > 0).then(|| workflow.edges()[workflow.output_index(task, nth - inputs.len())].to),
     }
+}
+
+/// A host to try for a task: half of the time that of a parent or a child in `placement`, and else any of `workers`.
+fn target(problem: &Problem, workers: &[Worker], placement: &[Worker], task: TaskId, random: &mut Random) -> Worker {
+    let neighbour = random.random::<bool>().then(|| neighbour(problem.workflow(), task, random)).flatten();
+    neighbour.map_or_else(|| workers[below(workers.len(), random)], |neighbour| placement[neighbour.index()])
+}
+
+/// How much worse a move may be and still be taken, by the rule of Metropolis.
+fn leeway(temperature: f64, random: &mut Random) -> f64 {
+    -temperature * libm::log(1.0 - random.random::<f64>())
 }
 
 fn size(problem: &Problem) -> f64 {
@@ -143,9 +155,9 @@ impl Planner for Search {
             let mut random = self.seed.stream(Purpose::Policy, 0);
             let order = by_rank(problem.workflow(), &Ranks::new(problem, &workers, 1.0).upward());
             let start = Candidate::of(&start);
-            let mut starts = Balance::new(problem, &workers, &order).candidates(&start, &mut trials, &mut random)?;
+            let mut starts = Balance::new(problem, &workers, &order).candidates(&start, &mut trials, &mut random);
             starts.push(start);
-            Annealer::new(problem, &workers, random).improve(starts, &mut trials)?;
+            anneal::improve(Mover::new(problem, &workers, random), starts, &mut trials)?;
         }
         Ok(trials.best.unwrap_or(start))
     }
