@@ -39,8 +39,11 @@ impl<'a> Visitor<'a> for Members<'a> {
     }
 
     fn visit_map<A: MapAccess<'a>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some(member) = map.next_entry()? {
-            self.0.push(member);
+        while let Some(member) = map.next_entry::<_, &RawValue>()? {
+            // A `null` counts as absent, and no other value begins like it.
+            if !member.1.get().starts_with('n') {
+                self.0.push(member);
+            }
         }
         Ok(self)
     }
@@ -94,10 +97,10 @@ impl<'a> Object<'a> {
         Ok(Self { whole: Value { written: text.trim_start(), file }, members })
     }
 
-    /// Keys and values. A `null` counts as absent.
+    /// Keys and values.
     pub fn members(&self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
         let value = |raw: &'a RawValue| Value { written: raw.get(), ..self.whole };
-        self.members.0.iter().filter(|(_, raw)| raw.get() != "null").map(move |&(key, raw)| (value(key), value(raw)))
+        self.members.0.iter().map(move |&(key, raw)| (value(key), value(raw)))
     }
 
     /// The value of a key, whatever its letter case.

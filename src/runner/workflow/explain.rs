@@ -40,7 +40,7 @@ struct Inquiry<'a> {
     traffic: IndexMap<LinkId, Traffic>,
 }
 
-pub(super) fn lines(simulation: &mut Simulation, planned: Option<f64>, yardsticks: &Yardsticks) -> Vec<String> {
+pub(super) fn lines(simulation: &mut Simulation, name: &str, planned: Option<f64>, yardsticks: &Yardsticks) -> Vec<String> {
     let engine = simulation.engine();
     let network = Network::new(engine.platform().clone(), engine.network().model().clone());
     let (problem, schedule) = (simulation.problem(), simulation.schedule());
@@ -53,12 +53,15 @@ pub(super) fn lines(simulation: &mut Simulation, planned: Option<f64>, yardstick
     lines.extend(inquiry.links());
     if let Some(planned) = planned.filter(|&planned| schedule.makespan > 1.05 * planned && planned > 0.0) {
         let lost: f64 = inquiry.traffic.values().map(|traffic| traffic.lost).sum();
-        let advice = match lost > (schedule.makespan - planned) / 3.0 {
-            true => "It takes no account of shared links; `--strategy search` does.",
-            false => "Where hosts or tasks depart from their announced figures, `--strategy hybrid` adapts.",
+        let advice = if name.starts_with("search") || name.starts_with("hybrid") || name.starts_with("hierarchical") {
+            ""
+        } else if lost > (schedule.makespan - planned) / 3.0 {
+            " The plan takes no account of shared links; `--strategy search` does."
+        } else {
+            " Where hosts or tasks depart from their announced figures, `--strategy hybrid` adapts."
         };
         let times = significant(schedule.makespan / planned);
-        lines.push(format!("The run took {times} times the {} of the plan. {advice}", Seconds(planned)));
+        lines.push(format!("The run took {times} times the {} of the plan.{advice}", Seconds(planned)));
     }
     lines.push(format!(
         "At nominal speeds and with free transfers, the longest path takes at least {}, and the work at least {} on all cores.",

@@ -169,7 +169,7 @@ impl Runner for WorkflowRunner {
         let random = strategy.needs().randomness
             || self.noise.is_some_and(|noise| noise.is_random())
             || super::has_random_profiles(&self.platform);
-        let mut outcome = Outcome { strategy: Some(name), random, ..Outcome::default() };
+        let mut outcome = Outcome { strategy: Some(name.clone()), random, ..Outcome::default() };
         let yardsticks = self.yardsticks.get_or_init(|| outcome::Yardsticks::of(&self.problem));
         outcome::add_metrics(&mut outcome, &simulation, strategy.as_ref(), yardsticks);
         // Noise and profiles can make tasks faster than announced.
@@ -181,7 +181,7 @@ impl Runner for WorkflowRunner {
             outcome.critical_path = outcome::critical_path(&simulation);
         }
         if run.explain {
-            outcome.explanation = explain::lines(&mut simulation, strategy.planned_makespan(), yardsticks);
+            outcome.explanation = explain::lines(&mut simulation, &name, strategy.planned_makespan(), yardsticks);
         }
         if !run.metrics_only {
             outcome::add_tables(&mut outcome, &simulation, &self.workflow, &self.platform);

@@ -132,7 +132,7 @@ pub(super) fn add_tables(
     };
     let mut ended = vec![false; workflow.task_count()];
     let is_first = |run: &&Run| run.completed && !std::mem::replace(&mut ended[run.task.index()], true);
-    let (mut first, others): (Vec<_>, Vec<_>) = schedule.runs.iter().partition(is_first);
+    let (mut first, others): (Vec<&Run>, Vec<_>) = schedule.runs.iter().partition(is_first);
     // Stable, so that each host keeps its order.
     first.sort_by_key(|run| (run.start.to_bits(), run.worker));
     let arrived = schedule.transfers.iter().filter(|transfer| transfer.completed);

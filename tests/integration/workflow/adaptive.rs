@@ -87,6 +87,18 @@ fn adapting_saves_40_percent_when_a_quarter_of_the_hosts_slow_down() {
 }
 
 #[test]
+fn moves_do_not_flood_a_shared_network() {
+    // Each move sends a task's inputs again. If tasks chase each other, that traffic eats what the moves gain.
+    let slowdowns: String = ["a", "e"].map(|host| profile("SPEED", host, "0.5 0.3333", -1.0)).concat();
+    let platform = bus(&[r#"speed="1Gf""#; 8], r#"bandwidth="125MBps" latency="1ms""#, &slowdowns);
+    let workflow = Recipe { ccr: 0.05, heterogeneity: 1.0, ..Recipe::new(Shape::InTree, 300) }.generate().unwrap();
+    let case = Case::new(&platform, workflow);
+    for outcome in ["hybrid", "hierarchical"].map(|strategy| case.run(strategy)) {
+        assert!(outcome.makespan() < 0.6 * case.makespan("heft") && outcome.metric("moves") < Some(300.0));
+    }
+}
+
+#[test]
 fn each_level_and_site_follows_its_own_policy() {
     let moves = |strategy| {
         let outcome = example("in-tree").run(strategy);

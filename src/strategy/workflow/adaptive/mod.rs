@@ -26,7 +26,7 @@ pub(super) struct Settings {
     pub period: Option<f64>,
     /// Tasks placed again at an event. By default a few for each core.
     pub block: Option<usize>,
-    /// The gain that a move must beat, in running times of the task.
+    /// The gain that a move must beat, as a share of the time until the task would end.
     pub threshold: f64,
     /// What an event costs its scheduler's host.
     pub flops: f64,

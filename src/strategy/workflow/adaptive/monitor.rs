@@ -17,8 +17,8 @@ const DOUBLINGS: u32 = 24;
 pub(super) struct Monitor {
     /// What the machines have to tell, each item with its machine. The caller empties it.
     pub news: Vec<(Worker, News)>,
-    /// By task: its rank, and when it came to its host.
-    assignments: Vec<(u32, f64)>,
+    /// By task: as last reported.
+    tasks: Vec<Belief>,
     /// By host.
     running: Vec<Vec<TaskId>>,
     /// By host: as last reported.
@@ -27,7 +27,6 @@ pub(super) struct Monitor {
     alarmed: Vec<bool>,
     /// By host: the plan's tasks, until it is told to stop keeping them in turn.
     queues: Vec<Vec<TaskId>>,
-    stamp: u64,
     timer: u32,
     quiet_periods: u32,
     moves_within_sites: u64,
@@ -39,7 +38,7 @@ impl Monitor {
         let mut queues = vec![Vec::new(); hosts];
         baseline.plan.steps.iter().for_each(|&(task, worker)| queues[worker.index()].push(task));
         Self {
-            assignments: baseline.places.iter().map(|&place| (place, 0.0)).collect(),
+            tasks: (0..baseline.places.len() as u32).map(|task| Belief::planned(baseline, TaskId(task))).collect(),
             running: vec![Vec::new(); hosts],
             paces: vec![1.0; hosts],
             alarmed: vec![false; hosts],
@@ -132,13 +131,12 @@ impl Monitor {
     }
 
     fn report(&mut self, task: TaskId, worker: Worker, view: &dyn View) {
-        let ((rank, since), left) = (self.assignments[task.index()], view.share_left(task));
-        let seconds = left * view.problem().seconds(task, worker);
+        let seconds = view.share_left(task) * view.problem().seconds(task, worker);
         // A task that stands still is given a far end, not an infinite one, so that its children can be compared.
         let end = view.now() + seconds / view.pace(worker).max(1e-6);
-        self.stamp += 1;
-        let belief = Belief { worker, status: view.status(task), rank, since, end, stamp: self.stamp };
-        self.news.push((worker, News::Task(task, belief)));
+        let belief = &mut self.tasks[task.index()];
+        *belief = Belief { worker, status: view.status(task), end, stamp: belief.stamp + 1, ..*belief };
+        self.news.push((worker, News::Task(task, *belief)));
     }
 
     /// Lets a machine start whichever of its tasks have their inputs, by rank, since the plan's dates no longer hold.
@@ -148,7 +146,7 @@ impl Monitor {
                 decisions.push(Decision::Assign {
                     task,
                     worker,
-                    rank: self.assignments[task.index()].0,
+                    rank: self.tasks[task.index()].rank,
                     in_turn: false,
                 });
             }
@@ -162,8 +160,11 @@ impl Monitor {
             return;
         }
         decisions.push(Decision::Assign { task, worker: to, rank, in_turn: false });
-        let assignment = &mut self.assignments[task.index()];
-        *assignment = (rank, if from == to { assignment.1 } else { view.now() });
+        let belief = &mut self.tasks[task.index()];
+        belief.rank = rank;
+        if from != to {
+            (belief.moves, belief.since) = (belief.moves + 1, view.now());
+        }
         self.report(task, to, view);
         let site = |worker| view.problem().machine(worker).site;
         if site(from) != site(to) {

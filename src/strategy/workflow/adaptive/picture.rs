@@ -14,6 +14,8 @@ pub(super) struct Belief {
     pub worker: Worker,
     pub status: Status,
     pub rank: u32,
+    /// How often it has changed hosts.
+    pub moves: u32,
     /// When it was given to its host.
     pub since: f64,
     /// When it ended, or is expected to.
@@ -25,7 +27,7 @@ pub(super) struct Belief {
 impl Belief {
     pub fn planned(baseline: &Baseline, task: TaskId) -> Self {
         let (slot, rank) = (baseline.slots[task.index()], baseline.places[task.index()]);
-        Self { worker: slot.worker, status: Status::Waiting, rank, since: 0.0, end: slot.end, stamp: 0 }
+        Self { worker: slot.worker, status: Status::Waiting, rank, moves: 0, since: 0.0, end: slot.end, stamp: 0 }
     }
 }
 

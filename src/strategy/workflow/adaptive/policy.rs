@@ -11,6 +11,10 @@ use crate::workload::workflow::{Edge, TaskId};
 
 /// How many of a block's next tasks compete for each turn under `min-min`.
 const RIVALS: usize = 16;
+/// The threshold applies to the time until a task would end, up to this many of its running times.
+const HORIZON: f64 = 4.0;
+/// Forecasts follow no more cores than this on one host.
+const MOST_CORES: usize = 4096;
 
 /// The order in which the tasks of a block get their pick of the hosts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -193,6 +197,27 @@ impl<'a> Round<'a> {
         (end < f64::INFINITY).then_some(Slot { worker: host.worker, start, end })
     }
 
+    /// The gain that a move must beat. It is higher for a task that starts later, since forecasts blur, and for one
+    /// that has moved before, or tasks would chase each other and their inputs would fill the network.
+    fn hurdle(&self, task: TaskId, slot: Slot) -> f64 {
+        let span = (slot.end - self.now).min(HORIZON * (slot.end - slot.start));
+        self.rules.threshold * span * f64::from(1 + self.picture.belief(self.baseline, task).moves)
+    }
+
+    /// The delay that a task's transfers would cause to others if it went from `home` to `worker`. Where transfers
+    /// take k times as long as they would alone, each second of one costs its rivals k - 1 seconds.
+    fn toll(&self, task: TaskId, home: Worker, worker: Worker) -> f64 {
+        let (problem, believed) = (self.problem, |task| self.picture.belief(self.baseline, task));
+        let seconds = |from, to, bytes| Some(problem.transfer_seconds(from, to, bytes)).filter(|it| it.is_finite());
+        let input = |edge: &Edge| match believed(edge.from) {
+            parent if parent.status == Status::Done && worker == home => None,
+            parent => seconds(parent.worker, worker, edge.bytes),
+        };
+        let output = |edge: &Edge| seconds(worker, believed(edge.to).worker, edge.bytes);
+        let inputs = problem.workflow().inputs(task).iter().filter_map(input);
+        (self.baseline.inflation - 1.0) * inputs.chain(problem.workflow().outputs(task).filter_map(output)).sum::<f64>()
+    }
+
     fn choose(&mut self, task: TaskId) -> Slot {
         let stay = self.staying(task);
         let Self { problem, picture, baseline, now, .. } = *self;
@@ -210,7 +235,10 @@ impl<'a> Round<'a> {
             }
         }
         let prefer = |policy: Policy, old: Slot, new: Slot| {
-            let gains = policy != Policy::Keep && old.end - new.end > self.rules.threshold * (new.end - new.start);
+            let toll = || self.toll(task, stay.worker, new.worker) - self.toll(task, stay.worker, old.worker);
+            let gains = policy != Policy::Keep
+                && new.end < old.end
+                && old.end - new.end - toll() > self.hurdle(task, new);
             if gains || old.end.is_infinite() { new } else { old }
         };
         match self.rules.local_policies.get(site) {
@@ -219,6 +247,3 @@ impl<'a> Round<'a> {
         }
     }
 }
-
-/// Forecasts follow no more cores than this on one host.
-const MOST_CORES: usize = 4096;

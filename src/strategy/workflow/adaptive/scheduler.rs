@@ -65,7 +65,7 @@ impl Scheduler {
         }
     }
 
-    /// An event falls due on a failure or a change of speed, and when half of the block has started.
+    /// An event falls due on the first disturbance, on a failure or a repair, and when half of the block has started.
     pub fn hear(&mut self, problem: &Problem, baseline: &Baseline, news: News) {
         match news {
             News::Task(task, belief) => match (self.picture.learn(problem, baseline, task, belief), belief.status) {
@@ -77,8 +77,8 @@ impl Scheduler {
                 _ => {}
             },
             News::Pace(worker, pace) => {
+                self.due |= pace == 0.0 || self.picture.pace(worker) == 0.0;
                 self.picture.set_pace(worker, pace);
-                self.due = true;
             }
             News::Disturbance => self.due |= !std::mem::replace(&mut self.picture.disturbed, true),
         }
