@@ -43,14 +43,12 @@ enum Target {
 pub fn execute(args: Args) -> anyhow::Result<()> {
     let source = format::open(&args.file)?;
     let kind = FileKind::of(&source)?;
-    let is_dot =
-        args.output.as_deref().and_then(Path::extension).is_some_and(|ending| ending == "dot" || ending == "gv");
     let target = match (kind, args.to) {
         (FileKind::Platform | FileKind::Deployment, None | Some(Target::Xml)) => {
             return convert_xml(&source, args.output.as_deref());
         }
-        (FileKind::Workflow, None) if is_dot => workflow::Target::Dot,
-        (FileKind::Workflow, None | Some(Target::Json)) => workflow::Target::Json,
+        (FileKind::Workflow, None) => workflow::Target::for_file(args.output.as_deref()),
+        (FileKind::Workflow, Some(Target::Json)) => workflow::Target::Json,
         (FileKind::Workflow, Some(Target::Dot)) => workflow::Target::Dot,
         (FileKind::Workflow, Some(Target::Wfformat)) => workflow::Target::WfFormat,
         _ => {

@@ -2,13 +2,14 @@
 
 mod deployment;
 mod tabled;
+mod workflow;
 
 use std::path::PathBuf;
 
 use self::tabled::Tabled;
 use crate::random::Seed;
 
-/// Write a platform, a profile, a deployment or a task table
+/// Write a platform, a profile, a deployment, a task table or a workflow
 #[derive(clap::Args)]
 #[command(
     subcommand_value_name = "KIND",
@@ -31,6 +32,7 @@ enum Kind {
     #[command(flatten)]
     Tabled(Tabled),
     Deployment(deployment::Args),
+    Workflow(workflow::Args),
 }
 
 pub fn execute(args: Args) -> anyhow::Result<()> {
@@ -38,5 +40,6 @@ pub fn execute(args: Args) -> anyhow::Result<()> {
     match args.kind {
         Kind::Tabled(tabled) => tabled.execute(seed, output),
         Kind::Deployment(deployment) => deployment.execute(output),
+        Kind::Workflow(workflow) => workflow.execute(seed, output),
     }
 }

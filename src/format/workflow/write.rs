@@ -1,6 +1,7 @@
 //! Writes a workflow as our JSON, DOT or WfFormat.
 
 use std::io::{self, Write};
+use std::path::Path;
 
 use serde_json::{Value, json};
 
@@ -22,6 +23,12 @@ pub enum Target {
 impl Target {
     /// The names that users write.
     pub const NAMES: [(&str, Self); 3] = [("json", Self::Json), ("dot", Self::Dot), ("wfformat", Self::WfFormat)];
+
+    /// DOT if the file's name says so, and otherwise our JSON.
+    pub fn for_file(path: Option<&Path>) -> Self {
+        let is_dot = path.and_then(Path::extension).is_some_and(|ending| ending == "dot" || ending == "gv");
+        if is_dot { Self::Dot } else { Self::Json }
+    }
 }
 
 /// A warning if `target` cannot hold all of the workflow.

@@ -40,7 +40,12 @@ struct Inquiry<'a> {
     traffic: IndexMap<LinkId, Traffic>,
 }
 
-pub(super) fn lines(simulation: &mut Simulation, name: &str, planned: Option<f64>, yardsticks: &Yardsticks) -> Vec<String> {
+pub(super) fn lines(
+    simulation: &mut Simulation,
+    name: &str,
+    planned: Option<f64>,
+    yardsticks: &Yardsticks,
+) -> Vec<String> {
     let engine = simulation.engine();
     let network = Network::new(engine.platform().clone(), engine.network().model().clone());
     let (problem, schedule) = (simulation.problem(), simulation.schedule());

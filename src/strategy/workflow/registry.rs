@@ -24,8 +24,11 @@ const PLAN: Parameter = parameter("plan", Some("heft"), "the strategy that makes
 const PERIOD: Parameter =
     parameter("period", None, "the time between events; by default about 1/50 of the plan's makespan");
 const BLOCK: Parameter = parameter("block", None, "the tasks placed again at an event; by default 4 for each core");
-const THRESHOLD: Parameter =
-    parameter("threshold", Some("0.25"), "the gain that a move must beat, as a share of the time until the task would end");
+const THRESHOLD: Parameter = parameter(
+    "threshold",
+    Some("0.25"),
+    "the gain that a move must beat, as a share of the time until the task would end",
+);
 const FLOPS: Parameter = parameter("flops", Some("0"), "what an event costs its scheduler's host");
 const HOST: Parameter = parameter("host", None, "where the top scheduler runs; by default the first site's gateway");
 

@@ -73,3 +73,18 @@ fn wrong_strategies_and_options_are_refused() {
     ];
     mistakes.iter().for_each(|(options, words)| gridloom(&format!("run {PAPER} {options}")).complains(2, &[words]));
 }
+
+#[test]
+fn a_generated_workflow_is_the_same_in_every_format() {
+    // 16 points: 31 calls and 4 rows of 16 butterflies, with 30 + 128 edges of half a second at 125 MB/s.
+    let scratch = folder(&[]);
+    for options in ["-o w.json", "-o w.dot", "--to wfformat -o w.wf"] {
+        gridloom_in(&scratch, &format!("generate workflow fft --ccr 0.5 {options}")).complains(0, &["so it has 95"]);
+        let figures =
+            gridloom_in(&scratch, &format!("check {} --format json", options.rsplit(' ').next().unwrap())).json();
+        for (key, value) in [("tasks", 95.0), ("edges", 158.0), ("flops", 95e9), ("bytes", 158.0 * 62.5e6)] {
+            crate::support::assert_close(figures["workflow"][key].as_f64().unwrap(), value, 1e-12);
+        }
+    }
+    gridloom("generate workflow diamnod").complains(2, &["did you mean `diamond`?"]);
+}

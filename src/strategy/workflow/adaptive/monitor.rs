@@ -143,12 +143,7 @@ impl Monitor {
     pub fn loosen(&mut self, worker: Worker, view: &dyn View, decisions: &mut Vec<Decision>) {
         for task in std::mem::take(&mut self.queues[worker.index()]) {
             if view.status(task) == Status::Waiting && view.worker(task) == Some(worker) {
-                decisions.push(Decision::Assign {
-                    task,
-                    worker,
-                    rank: self.tasks[task.index()].rank,
-                    in_turn: false,
-                });
+                decisions.push(Decision::Assign { task, worker, rank: self.tasks[task.index()].rank, in_turn: false });
             }
         }
     }

@@ -236,9 +236,8 @@ impl<'a> Round<'a> {
         }
         let prefer = |policy: Policy, old: Slot, new: Slot| {
             let toll = || self.toll(task, stay.worker, new.worker) - self.toll(task, stay.worker, old.worker);
-            let gains = policy != Policy::Keep
-                && new.end < old.end
-                && old.end - new.end - toll() > self.hurdle(task, new);
+            let gains =
+                policy != Policy::Keep && new.end < old.end && old.end - new.end - toll() > self.hurdle(task, new);
             if gains || old.end.is_infinite() { new } else { old }
         };
         match self.rules.local_policies.get(site) {

@@ -39,7 +39,8 @@ pub(super) fn improve(mut mover: Mover, starts: Vec<Candidate>, trials: &mut Tri
         if trials.left > RESERVE
             && let Some(schedule) = trials.run(&mut candidate)?
         {
-            let mut state = State { candidate, makespan: schedule.makespan, energy: energy(schedule), ..State::default() };
+            let mut state =
+                State { candidate, makespan: schedule.makespan, energy: energy(schedule), ..State::default() };
             mover.survey(schedule, &mut state.survey);
             states.push(state);
         }

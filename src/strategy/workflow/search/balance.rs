@@ -106,12 +106,7 @@ impl<'a> Balance<'a> {
     }
 
     /// A balanced placement for each outlook.
-    pub fn candidates(
-        &mut self,
-        start: &Candidate,
-        trials: &mut Trials,
-        random: &mut Random,
-    ) -> Vec<Candidate> {
+    pub fn candidates(&mut self, start: &Candidate, trials: &mut Trials, random: &mut Random) -> Vec<Candidate> {
         let sweeps = (trials.left / EVALUATIONS_PER_SWEEP).min(MAX_SWEEPS);
         self.loads.unit = 1.0 / trials.least();
         let mut candidates = Vec::new();
@@ -200,7 +195,10 @@ impl<'a> Balance<'a> {
             let mut cost = self.loads.cost(outlook.stepwise);
             let temperature = HEAT * cost / self.order.len() as f64 * libm::pow(COOLING, sweep as f64 / sweeps as f64);
             for &task in self.order {
-                let (home, target) = (self.placement[task.index()], super::target(self.problem, self.workers, &self.placement, task, random));
+                let (home, target) = (
+                    self.placement[task.index()],
+                    super::target(self.problem, self.workers, &self.placement, task, random),
+                );
                 if !self.allows(task, target) {
                     continue;
                 }
