@@ -12,6 +12,8 @@ use crate::units::{Bytes, Seconds, counted, significant};
 /// A longer chain shows this many of its longest steps.
 const STEPS_SHOWN: usize = 20;
 const LINKS_SHOWN: usize = 5;
+/// A link is summed up if it cost the chain this share of the makespan.
+const NOTABLE: f64 = 1e-3;
 
 /// The transfers that have loaded a link of the chain.
 #[derive(Default)]
@@ -195,7 +197,8 @@ impl<'a> Inquiry<'a> {
     }
 
     fn links(&self) -> Vec<String> {
-        let mut links: Vec<_> = self.traffic.iter().filter(|(_, traffic)| traffic.lost > 0.0).collect();
+        let mut links: Vec<_> =
+            self.traffic.iter().filter(|(_, traffic)| traffic.lost > NOTABLE * self.schedule.makespan).collect();
         links.sort_by(|a, b| b.1.lost.total_cmp(&a.1.lost));
         let line = |(&link, traffic): (&LinkId, &Traffic)| {
             format!(
