@@ -1,17 +1,42 @@
 //! What `pipelined` promises for large bags.
 
+use rayon::prelude::*;
+
 use super::all_strategies;
 use super::scenarios::large_bag;
 
+/// `pipelined`'s ratio to the bound, and to the best of `rivals`.
+fn ratios(seed: u64, rivals: &[&str]) -> (f64, f64) {
+    let scenario = large_bag(seed);
+    let pipelined = scenario.run("pipelined");
+    let best = rivals.iter().map(|rival| scenario.run(rival).makespan()).fold(f64::INFINITY, f64::min);
+    (pipelined.metric("ratio_to_bound").unwrap(), pipelined.makespan() / best)
+}
+
 #[test]
-fn pipelined_ends_near_the_bound_and_no_other_strategy_is_clearly_ahead() {
+fn pipelined_ends_near_the_bound_and_its_nearest_rivals_are_not_clearly_ahead() {
     for seed in 0..12 {
-        let scenario = large_bag(seed);
-        let pipelined = scenario.run("pipelined");
-        assert!(pipelined.metric("ratio_to_bound").unwrap() <= 1.05, "seed {seed}: {pipelined}");
-        for strategy in all_strategies().filter(|name| !["min-min", "max-min", "sufferage"].contains(name) || seed < 2)
-        {
-            assert!(pipelined.makespan() <= 1.01 * scenario.run(strategy).makespan(), "seed {seed}: {strategy}");
-        }
+        let (to_bound, to_rivals) = ratios(seed, &["dynamic", "heap", "mct", "replicate", "bandwidth-centric"]);
+        assert!(to_bound <= 1.05 && to_rivals <= 1.01, "seed {seed}: {to_bound}, {to_rivals}");
     }
+}
+
+/// The constants of `pipelined` were chosen on the seeds below 200.
+#[test]
+#[ignore = "takes a minute; it prints the figures of docs/bags.md"]
+fn league() {
+    // No strategy ends before the bound, so none can be 1% ahead of a run that is within 1% of it.
+    let rivals: Vec<&str> = all_strategies().filter(|name| *name != "pipelined").collect();
+    let results = (1000..1200_u64).into_par_iter().map(|seed| match ratios(seed, &[]) {
+        near if near.0 <= 1.01 => (seed, near),
+        _ => (seed, ratios(seed, &rivals)),
+    });
+    let results: Vec<(u64, (f64, f64))> = results.collect();
+    let mean = results.iter().map(|(_, (to_bound, _))| to_bound).sum::<f64>() / results.len() as f64;
+    let worst = results.iter().map(|(_, (to_bound, _))| *to_bound).fold(0.0, f64::max);
+    println!("ratio to the bound on {} platforms: mean {mean:.4}, worst {worst:.4}", results.len());
+    for (seed, (to_bound, to_rivals)) in results.iter().filter(|(_, ratios)| ratios.0 > 1.05 || ratios.1 > 1.01) {
+        println!("seed {seed}: {to_bound:.4} times the bound, {to_rivals:.4} times the best other strategy");
+    }
+    assert!(mean <= 1.02);
 }

@@ -1,4 +1,4 @@
-//! Random stars and multi-site grids, each with a large bag. The benchmark of bags uses them too.
+//! Random stars and multi-site grids, each with a large bag.
 
 use std::fmt::Write;
 use std::sync::Arc;

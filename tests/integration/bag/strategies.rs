@@ -152,7 +152,8 @@ fn a_strategy_of_one_method_may_queue_tasks_on_busy_slaves() {
 
 #[test]
 fn a_wrong_decision_ends_the_run_with_its_cause() {
-    struct Once(Option<fn(&mut Decisions)>);
+    type Decide = fn(&mut Decisions);
+    struct Once(Option<Decide>);
     impl Strategy for Once {
         fn protocol(&self) -> Protocol {
             Protocol::Push
@@ -162,7 +163,7 @@ fn a_wrong_decision_ends_the_run_with_its_cause() {
             self.0.take_if(|_| event == Event::Turn).inspect(|decide| decide(decisions));
         }
     }
-    let mistakes: [(fn(&mut Decisions), &str); 4] = [
+    let mistakes: [(Decide, &str); 4] = [
         (|decisions| decisions.assign(7, 0), "task 7, which is not waiting"),
         (|decisions| decisions.assign(0, 9), "slave 9"),
         (|decisions| decisions.cancel(0, 0), "`Overlapped`"),
@@ -175,8 +176,11 @@ fn a_wrong_decision_ends_the_run_with_its_cause() {
     }
 }
 
-/// The loop of the papers. `seconds[task][slave]`; `claim` is given a task's ends, the earliest first.
-fn textbook(mut seconds: Vec<Vec<f64>>, claim: fn(&[f64]) -> f64) -> f64 {
+/// From a task's ends, the earliest first.
+type Claim = fn(&[f64]) -> f64;
+
+/// The loop of the papers, on `seconds[task][slave]`.
+fn textbook(mut seconds: Vec<Vec<f64>>, claim: Claim) -> f64 {
     let mut ready = vec![0.0; seconds[0].len()];
     while !seconds.is_empty() {
         let ends = |row: &[f64]| row.iter().zip(&ready).map(|(seconds, ready)| seconds + ready).collect::<Vec<f64>>();
@@ -208,7 +212,7 @@ proptest! {
         let rows: String = tasks.iter().map(|(flops, bytes): &(f64, f64)| format!("{flops},{bytes}\n")).collect();
         let seconds: Vec<Vec<f64>> =
             tasks.iter().map(|(flops, bytes)| slaves.iter().map(|(speed, rate)| flops / speed + bytes / rate).collect()).collect();
-        let claims: [(&str, fn(&[f64]) -> f64); 3] =
+        let claims: [(&str, Claim); 3] =
             [("min-min", |ends| -ends[0]), ("max-min", |ends| ends[0]), ("sufferage", |ends| ends[1] - ends[0])];
         for (strategy, claim) in claims {
             let outcome = run(&platform, &format!("flops,bytes\n{rows}"), strategy);

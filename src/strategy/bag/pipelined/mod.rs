@@ -10,6 +10,7 @@ mod forecast;
 mod parcel;
 mod plan;
 mod pool;
+mod selection;
 mod shares;
 
 use std::cmp::Reverse;
@@ -21,6 +22,7 @@ use self::forecast::Forecast;
 use self::parcel::Parcel;
 use self::plan::Plan;
 use self::pool::Pool;
+use super::steady::tightest_weights;
 use super::{Decisions, Event, Protocol, Slave, SlaveId, Strategy, TaskId, View, sort_key};
 use crate::strategy::{Entry, Listing};
 use crate::workload::bag::Task;
@@ -35,6 +37,11 @@ pub(super) const ENTRY: Entry<Box<dyn Strategy>> = Entry {
     },
     build: |_| Ok(Box::new(Pipelined::default())),
 };
+
+/// A task is placed on its own once its size is this share of the time that the pool takes.
+const LONG: f64 = 0.25;
+/// A slave gets nothing more while it has this many times as much unreported as it should.
+const PATIENCE: f64 = 3.0;
 
 #[derive(Default)]
 struct Pipelined {
@@ -76,7 +83,8 @@ impl Strategy for Pipelined {
     fn on(&mut self, event: Event, view: &View, decisions: &mut Decisions) {
         match event {
             Event::Start => {
-                (self.mean, self.pool) = (view.tasks().mean(), Pool::new(view.slaves()));
+                self.mean = view.tasks().mean();
+                self.pool = Pool::new(view.slaves(), tightest_weights(view.tasks(), &view.crew));
                 self.forecast = Forecast::new(&view.crew);
                 (self.accounts, self.due) = view.slaves().iter().map(|_| (Account::default(), None)).unzip();
             }
@@ -111,8 +119,9 @@ impl Pipelined {
     }
 
     fn act(&mut self, view: &View, decisions: &mut Decisions) {
+        // Planning looks at every slave, so it waits for news of more than a few of many.
         let crowd = view.slaves().len().div_ceil(32);
-        let is_surprised = self.news.surprise > 0.5 * crowd as f64 * self.pool.size(self.mean.flops, 0.0);
+        let is_surprised = self.news.surprise > crowd as f64 / 2.0 * self.pool.size(self.mean.flops, 0.0);
         if self.news.changes >= crowd || (is_surprised && self.pool.count() == 0 && !self.bookings.is_empty()) {
             self.unbook(view);
         }
@@ -182,7 +191,7 @@ impl Pipelined {
         if self.pool.count() > 0 {
             self.learn_speeds(view);
             self.plan = Plan::new(&self.pool, &self.forecast, &self.mean, view);
-            let long = self.plan.as_ref().map_or(0.0, |plan| plan.period / 4.0);
+            let long = self.plan.as_ref().map_or(0.0, |plan| plan.period * LONG);
             if self.place_longest(u32::MAX, long, view) {
                 self.plan = Plan::new(&self.pool, &self.forecast, &self.mean, view);
             }
@@ -228,11 +237,13 @@ impl Pipelined {
 
     /// When the slave's next parcel should be booked. `None` if it has no part, or must first report some of what it holds.
     fn due_date(&self, slave: SlaveId, view: &View) -> Option<f64> {
-        let part = self.plan.as_ref()?.parts[slave].as_ref().filter(|_| view.is_up(slave))?;
+        let plan = self.plan.as_ref()?;
+        let part = plan.parts[slave].as_ref().filter(|_| view.is_up(slave))?;
         let Account { held, largest, .. } = &self.accounts[slave];
-        let round_trip = part.lead + view.slaves()[slave].output.seconds(largest.result_bytes);
-        let is_behind = part.seconds(held) > 3.0 * round_trip + 2.0 * part.seconds(largest);
-        (!is_behind).then(|| self.forecast.free_at(slave).max(part.pace) - part.lead)
+        let round_trip =
+            part.lead + plan.haste * plan.period + view.slaves()[slave].output.seconds(largest.result_bytes);
+        let is_behind = part.seconds(held) > PATIENCE * round_trip + 2.0 * part.seconds(largest);
+        (!is_behind).then(|| plan.hastened(self.forecast.free_at(slave).max(part.pace)) - part.lead)
     }
 
     /// Puts the slave on the agenda, unless it is there for about the same date or an earlier one.

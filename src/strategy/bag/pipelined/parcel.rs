@@ -11,6 +11,9 @@ use super::pool::{Find, Pool};
 use crate::strategy::bag::{SlaveId, TaskId, View};
 use crate::workload::bag::Task;
 
+/// The shortest and the longest parcel of several tasks, as shares of the period.
+const LENGTHS: (f64, f64) = (0.001, 0.01);
+
 /// The tasks of one message.
 #[derive(Debug, Default)]
 pub(super) struct Parcel {
@@ -49,9 +52,9 @@ pub(super) fn pack(
     let (figures, now) = (&forecast.slaves[slave], view.now());
     let slack = forecast.free_at(slave) - forecast.slot(slave, now);
     let is_buffered = part.is_starved || slack > part.lead / 2.0;
-    let least = (0.001 * plan.period).max(figures.input.latency / 4.0);
+    let least = (LENGTHS.0 * plan.period).max(figures.input.latency / 4.0);
     let limits = Limits {
-        length: (least, if part.is_starved { least } else { least.max(0.01 * plan.period) }),
+        length: (least, if part.is_starved { least } else { least.max(LENGTHS.1 * plan.period) }),
         hidden_bytes: if is_buffered { f64::INFINITY } else { slack.max(0.0) / figures.input.per_byte },
         room: plan.horizon - forecast.end(slave, &Task::default(), now),
     };

@@ -1,11 +1,19 @@
 //! A plan for the tasks in the pool: each slave's pace, how early its messages leave, and the date at which all end.
 
 use super::forecast::Forecast;
-use super::pool::{Pool, volume};
+use super::pool::Pool;
+use super::selection::select;
 use super::shares::{Share, Shares, bisect};
-use crate::strategy::bag::steady::Tiers;
+use crate::strategy::bag::steady::Weights;
 use crate::strategy::bag::{Crew, Crossing, SlaveId, View};
 use crate::workload::bag::Task;
+
+/// How many other flows a flow expects to meet on a full link.
+const RIVALS: f64 = 2.0;
+/// As shares of the period: the longest head start, and how much earlier than seems needed a message is booked.
+const MOST_HEAD_START: f64 = 0.05;
+const MARGIN: f64 = 0.02;
+const MOST_HASTE: f64 = 0.2;
 
 /// One slave's part.
 #[derive(Clone, Copy, Debug, Default)]
@@ -16,7 +24,7 @@ pub(super) struct Part {
     pub is_starved: bool,
     /// The seconds by which a flop and a byte of volume advance its pace. One of them is 0.
     per_flop: f64,
-    per_byte: f64,
+    per_byte: Weights,
     /// Its byte/s of volume.
     flow: f64,
     /// How long before its turn on the links a message leaves, since it will lose out to nearer slaves.
@@ -29,7 +37,7 @@ pub(super) struct Part {
 
 impl Part {
     pub fn seconds(&self, load: &Task) -> f64 {
-        load.flops * self.per_flop + volume(load) * self.per_byte
+        load.flops * self.per_flop + self.per_byte.volume(load)
     }
 }
 
@@ -47,6 +55,11 @@ pub(super) struct Ration {
 pub(super) struct Plan {
     /// The seconds that the pool takes in the steady state.
     pub period: f64,
+    /// When it was made.
+    date: f64,
+    /// The share by which messages are booked faster than they are needed. Where both a link and the slaves are nearly
+    /// full, neither can make up for time that it has stood idle, so the slaves build up a stock.
+    pub haste: f64,
     /// When the last task should end.
     pub horizon: f64,
     /// By slave; `None` for those that are left out.
@@ -82,11 +95,13 @@ impl Plan {
         smallest: &Task,
         view: &View,
     ) -> Option<Self> {
-        let load = |crossing: &Crossing| if volume(mean) > 0.0 { crossing.seconds(mean) / volume(mean) } else { 0.0 };
-        let tiers = Tiers::new(&view.crew, speeds, load);
-        tiers.tiers.first()?;
+        let volume = pool.weights.volume(mean);
+        let load = |crossing: &Crossing| if volume > 0.0 { crossing.seconds(mean) / volume } else { 0.0 };
         let stock: Vec<_> = pool.stock().collect();
-        let shares = Shares::new(&stock.iter().map(|(.., grade)| *grade).collect::<Vec<_>>(), &tiers);
+        let grades: Vec<_> = stock.iter().map(|(.., grade)| *grade).collect();
+        let (tiers, speeds) = select(&view.crew, speeds, load, &grades);
+        tiers.tiers.first()?;
+        let shares = Shares::new(&grades, &tiers);
         let ration = |&(at, fraction): &(usize, f64)| {
             let (shelf, count, grade) = stock[at];
             let allowed = fraction * pool.size(grade.flops, grade.volume);
@@ -94,6 +109,8 @@ impl Plan {
         };
         let mut plan = Self {
             period: shares.period,
+            date: view.now(),
+            haste: 0.0,
             horizon: 0.0,
             parts: vec![None; speeds.len()],
             diets: shares.tiers.iter().map(|share| share.portions.iter().map(ration).collect()).collect(),
@@ -101,23 +118,33 @@ impl Plan {
         for (diet, (tier, share)) in tiers.tiers.iter().zip(&shares.tiers).enumerate() {
             for &slave in tiers.members(tier).iter().filter(|_| !share.portions.is_empty()) {
                 let pace = forecast.slot(slave, view.now());
-                plan.parts[slave] =
-                    Some(Part { diet, pace, ..plan.part(share, speeds[slave] / tier.speed, speeds[slave]) });
+                plan.parts[slave] = Some(Part {
+                    diet,
+                    pace,
+                    ..plan.part(share, speeds[slave] / tier.speed, speeds[slave], pool.weights)
+                });
             }
         }
         plan.horizon = plan.find_horizon(shares.price, forecast, smallest, view.now());
-        plan.set_leads(&view.crew, mean, load);
+        let speed: f64 = plan.members().map(|(slave, _)| forecast.slaves[slave].speed).sum();
+        let computing = grades.iter().map(|grade| grade.flops).sum::<f64>() / (speed * plan.period);
+        plan.set_leads(&view.crew, mean, computing, load);
         Some(plan)
     }
 
     /// The pace of a slave that does `fraction` of a tier's share.
-    fn part(&self, share: &Share, fraction: f64, speed: f64) -> Part {
+    fn part(&self, share: &Share, fraction: f64, speed: f64, weights: Weights) -> Part {
         let flow = fraction * share.volume / self.period;
         if share.is_starved && flow > 0.0 {
-            Part { is_starved: true, per_byte: 1.0 / flow, flow, ..Part::default() }
+            Part { is_starved: true, per_byte: weights.times(1.0 / flow), flow, ..Part::default() }
         } else {
             Part { per_flop: 1.0 / speed, flow, ..Part::default() }
         }
+    }
+
+    /// When to book what is needed at `date`.
+    pub fn hastened(&self, date: f64) -> f64 {
+        self.date + (date - self.date) / (1.0 + self.haste)
     }
 
     fn members(&self) -> impl Iterator<Item = (SlaveId, &Part)> {
@@ -147,7 +174,8 @@ impl Plan {
         bisect(now, now + span, 20, falls_short).1
     }
 
-    fn set_leads(&mut self, crew: &Crew, mean: &Task, load: impl Fn(&Crossing) -> f64) {
+    /// `computing` is the share of their time for which the slaves compute.
+    fn set_leads(&mut self, crew: &Crew, mean: &Task, computing: f64, load: impl Fn(&Crossing) -> f64) {
         // By link: the share of the time that it is busy, and the same with each flow over its penalty.
         let mut traffic = vec![(0.0, 0.0); crew.link_count];
         for (slave, part) in self.members() {
@@ -157,6 +185,8 @@ impl Plan {
                 *weighted += part.flow * load(crossing) / crew.penalties[slave];
             }
         }
+        let busiest = traffic.iter().map(|(busy, _)| *busy).fold(0.0, f64::max);
+        self.haste = MOST_HASTE * (busiest * computing).min(1.0).powi(4);
         let period = self.period;
         for (slave, part) in self.parts.iter_mut().enumerate().filter_map(|(slave, part)| Some((slave, part.as_mut()?)))
         {
@@ -164,12 +194,12 @@ impl Plan {
             let delays = crew.crossings(slave).iter().map(|crossing| {
                 crossing.input
                     * mean.bytes
-                    * 2.0
+                    * RIVALS
                     * (traffic[crossing.link].1 * crew.penalties[slave] - traffic[crossing.link].0)
             });
-            part.head_start = delays.fold(0.0, f64::max).min(0.05 * period);
+            part.head_start = delays.fold(0.0, f64::max).min(MOST_HEAD_START * period);
             let input = crew.slaves[slave].input;
-            part.lead = input.latency + 2.0 * mean.bytes * input.per_byte + part.head_start + 0.02 * period;
+            part.lead = input.latency + 2.0 * mean.bytes * input.per_byte + part.head_start + MARGIN * period;
         }
     }
 }

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::strategy::bag::steady::{Grade, grade_number, intensity};
+use crate::strategy::bag::steady::{Grade, Weights, grade_number, intensity};
 use crate::strategy::bag::{Slave, TaskId, sort_key};
 use crate::workload::bag::{Task, Tasks};
 
-/// Two shelves to each doubling of the bytes per flop.
-const SHELF_BITS: u32 = 1;
+/// Four shelves to each doubling of the bytes per flop.
+const SHELF_BITS: u32 = 2;
 
 /// The size, then the first task of a run of equal ones. Of equal sizes, the first in the bag sorts last.
 type Key = (u64, Reverse<TaskId>);
@@ -41,22 +41,20 @@ pub(super) struct Pool {
     used: Vec<usize>,
     count: u32,
     total_size: f64,
+    pub weights: Weights,
     /// The size of a task is its seconds on a slave of the mean speed and bandwidth.
     per_flop: f64,
     per_byte: f64,
 }
 
-pub(super) fn volume(task: &Task) -> f64 {
-    task.bytes + task.result_bytes
-}
-
 impl Pool {
-    pub fn new(slaves: &[Slave]) -> Self {
+    pub fn new(slaves: &[Slave], weights: Weights) -> Self {
         let inverse_mean = |figure: fn(&Slave) -> f64| slaves.len() as f64 / slaves.iter().map(figure).sum::<f64>();
         Self {
             shelves: std::iter::repeat_with(Shelf::default).take(256 << SHELF_BITS).collect(),
             per_flop: inverse_mean(|slave| slave.speed),
             per_byte: inverse_mean(|slave| 1.0 / slave.input.per_byte),
+            weights,
             ..Self::default()
         }
     }
@@ -74,9 +72,11 @@ impl Pool {
     }
 
     pub fn add(&mut self, added: Range<TaskId>, tasks: &Tasks) {
-        let shelf_of = |task: &Task| grade_number(intensity(task.flops, volume(task)), SHELF_BITS);
-        let key =
-            |run: &Range<TaskId>, task: &Task| (sort_key(self.size(task.flops, volume(task))), Reverse(run.start));
+        let weights = self.weights;
+        let shelf_of = |task: &Task| grade_number(intensity(task.flops, weights.volume(task)), SHELF_BITS);
+        let key = |run: &Range<TaskId>, task: &Task| {
+            (sort_key(self.size(task.flops, weights.volume(task))), Reverse(run.start))
+        };
         let mut entries: Vec<_> =
             tasks.runs(added.clone()).map(|(run, task)| (shelf_of(&task), key(&run, &task), run.end)).collect();
         for (run, task) in tasks.runs(added) {
@@ -97,12 +97,12 @@ impl Pool {
     }
 
     fn account(&mut self, shelf: usize, task: &Task, change: i64) {
-        self.total_size += change as f64 * self.size(task.flops, volume(task));
+        self.total_size += change as f64 * self.size(task.flops, self.weights.volume(task));
         let shelf = &mut self.shelves[shelf];
         (self.count, shelf.count) = ((i64::from(self.count) + change) as u32, (i64::from(shelf.count) + change) as u32);
         let is_stocked = f64::from(shelf.count.min(1));
         shelf.flops = (shelf.flops + change as f64 * task.flops).max(0.0) * is_stocked;
-        shelf.volume = (shelf.volume + change as f64 * volume(task)).max(0.0) * is_stocked;
+        shelf.volume = (shelf.volume + change as f64 * self.weights.volume(task)).max(0.0) * is_stocked;
     }
 
     /// The shelves that hold tasks, by rising bytes per flop: the number, the count and the totals of each.

@@ -30,10 +30,7 @@ type Capacity = (f64, f64);
 impl Shares {
     pub fn new(grades: &[Grade], tiers: &Tiers) -> Self {
         let worths = worths(grades);
-        let most_intense = grades.last().map_or(0.0, |grade| grade.range[1]);
-        // Bandwidth past what the hungriest task could use changes nothing, and infinity cannot be scaled.
-        let full = tiers.tiers.iter().map(|tier| (tier.speed, tier.speed * tier.level.min(1e3 * most_intense)));
-        let mut capacities: Vec<Capacity> = full.collect();
+        let mut capacities = capacities(grades, tiers);
         let (period, price) = slowest(&worths, &capacities);
         let starved = tiers.tiers.partition_point(|tier| tier.level < price);
         // What is not a limit is trimmed to what is needed, so that no tier is given a load that makes it one.
@@ -52,6 +49,17 @@ impl Shares {
         });
         Self { period, price, tiers: shares.collect() }
     }
+}
+
+/// The period and the price of the best steady state.
+pub(super) fn period(grades: &[Grade], tiers: &Tiers) -> (f64, f64) {
+    slowest(&worths(grades), &capacities(grades, tiers))
+}
+
+fn capacities(grades: &[Grade], tiers: &Tiers) -> Vec<Capacity> {
+    // Bandwidth far past what the hungriest task could use changes nothing, and infinity cannot be scaled.
+    let most_useful = 1e3 * grades.last().map_or(0.0, |grade| grade.range[1]);
+    tiers.tiers.iter().map(|tier| (tier.speed, tier.speed * tier.level.min(most_useful))).collect()
 }
 
 /// The longest of the times that the prices give, and that price.

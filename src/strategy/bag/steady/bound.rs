@@ -1,13 +1,11 @@
 //! A date before which no strategy can finish a bag.
 
-use super::{Grade, Tiers, grade_number, intensity, worths};
+use super::{Grade, Tiers, Weights, grade_number, intensity, worths};
 use crate::strategy::bag::{Crew, Crossing, Slave, Way, sort_key};
 use crate::workload::bag::{Task, Tasks};
 
 /// Sixteen grades to each doubling of the bytes per flop.
 const GRADE_BITS: u32 = 4;
-/// How inputs and results may be weighed into one volume: each alone, each with the other's acknowledgements, and alike.
-const WEIGHTS: [(f64, f64); 5] = [(1.0, 0.0), (1.0, 0.05), (1.0, 1.0), (0.05, 1.0), (0.0, 1.0)];
 
 /// A date before which a bag cannot end.
 #[derive(Clone, Copy, Debug)]
@@ -33,10 +31,13 @@ pub(crate) fn lower_bound(tasks: &Tasks, crew: &Crew, core_speeds: &[f64], start
         return Bound { date: 0.0, limit: Limit::Work };
     }
     let start = start.max(tasks.get(0).release);
-    let least_bytes = sizes(tasks).map(|(_, task)| task.bytes).fold(f64::INFINITY, f64::min);
-    let arrivals: Vec<f64> = crew.slaves.iter().map(|slave| start + slave.input.seconds(least_bytes)).collect();
+    let least = |size: fn(&Task) -> f64| sizes(tasks).map(|(_, task)| size(&task)).fold(f64::INFINITY, f64::min);
+    let lightest =
+        Task { bytes: least(|task| task.bytes), result_bytes: least(|task| task.result_bytes), ..Task::default() };
+    // A slave cannot compute while its last result travels either, which counts as if its first task came that much later.
+    let arrivals: Vec<f64> = crew.slaves.iter().map(|slave| start + slave.seconds(&lightest)).collect();
     let work = work_bound(tasks, crew, &arrivals);
-    let weights = if tasks.have_results() { &WEIGHTS[..] } else { &WEIGHTS[..1] };
+    let weights = if tasks.have_results() { &Weights::CHOICES[..] } else { &Weights::CHOICES[..1] };
     let links = weights.iter().map(|&weights| link_bound(tasks, crew, weights, start, &arrivals, work));
     let others = [
         (links.fold(work, f64::max), Limit::Links),
@@ -45,6 +46,14 @@ pub(crate) fn lower_bound(tasks: &Tasks, crew: &Crew, core_speeds: &[f64], start
     others.into_iter().fold(Bound { date: work, limit: Limit::Work }, |bound, (date, limit)| {
         if date > bound.date * (1.0 + 1e-9) { Bound { date, limit } } else { bound }
     })
+}
+
+/// The weights under which the links hold these tasks back most.
+pub(in crate::strategy::bag) fn tightest_weights(tasks: &Tasks, crew: &Crew) -> Weights {
+    let choices = &Weights::CHOICES[..if tasks.have_results() && !tasks.are_equal() { 3 } else { 0 }];
+    let arrivals = vec![0.0; crew.slaves.len()];
+    let bounds = choices.iter().map(|&weights| (link_bound(tasks, crew, weights, 0.0, &arrivals, 0.0), weights));
+    bounds.fold((0.0, Weights::CHOICES[0]), |best, next| if next.0 > 1.001 * best.0 { next } else { best }).1
 }
 
 /// Each size with the number of tasks that have it.
@@ -92,8 +101,8 @@ fn work_bound(tasks: &Tasks, crew: &Crew, arrivals: &[f64]) -> f64 {
 }
 
 /// The bound of the steady state, where the volume of a task is its input and result, weighed. `known` is a lower bound.
-fn link_bound(tasks: &Tasks, crew: &Crew, weights: (f64, f64), start: f64, arrivals: &[f64], known: f64) -> f64 {
-    let volume = |task: &Task| weights.0 * task.bytes + weights.1 * task.result_bytes;
+fn link_bound(tasks: &Tasks, crew: &Crew, weights: Weights, start: f64, arrivals: &[f64], known: f64) -> f64 {
+    let volume = |task: &Task| weights.volume(task);
     // A link's load per byte of volume is least for one of the two tasks whose results are the least and most of it.
     let moving = || sizes(tasks).map(|(_, task)| task).filter(|task| volume(task) > 0.0);
     let share_of_result = |task: &Task| sort_key(task.result_bytes / (task.bytes + task.result_bytes));

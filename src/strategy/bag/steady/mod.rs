@@ -8,10 +8,37 @@
 mod bound;
 mod tiers;
 
+pub(super) use self::bound::tightest_weights;
 pub(crate) use self::bound::{Bound, Limit, lower_bound};
 pub(super) use self::tiers::Tiers;
+use crate::workload::bag::Task;
 
-/// Tasks with about the same bytes per flop. Their `volume` is their inputs and results together.
+/// How the input and the result of a task add up to its volume.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Weights {
+    input: f64,
+    result: f64,
+}
+
+impl Weights {
+    /// As a link may carry them: both alike, or one with the acknowledgements of the other, or one alone.
+    const CHOICES: [Self; 5] =
+        [Self::new(1.0, 1.0), Self::new(1.0, 0.05), Self::new(0.05, 1.0), Self::new(1.0, 0.0), Self::new(0.0, 1.0)];
+
+    const fn new(input: f64, result: f64) -> Self {
+        Self { input, result }
+    }
+
+    pub fn volume(&self, task: &Task) -> f64 {
+        self.input * task.bytes + self.result * task.result_bytes
+    }
+
+    pub fn times(self, factor: f64) -> Self {
+        Self::new(factor * self.input, factor * self.result)
+    }
+}
+
+/// Tasks with about the same bytes per flop.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Grade {
     pub flops: f64,

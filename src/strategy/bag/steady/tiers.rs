@@ -23,9 +23,10 @@ pub struct Tiers {
     /// By rising level.
     pub tiers: Vec<Tier>,
     order: Vec<SlaveId>,
+    links: Vec<Link>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 struct Link {
     users: Range<usize>,
     /// The share of it that the settled slaves take.
@@ -36,6 +37,8 @@ struct Link {
     /// The slaves whose traffic it caps for the sake of the ceiling, and the byte/s that it lets through to them.
     capped: usize,
     cap: f64,
+    /// From the level at which it is full to the one at which it caps nobody any more.
+    capping: Range<f64>,
 }
 
 impl Link {
@@ -79,7 +82,13 @@ impl Tiers {
             .order
             .extend((0..speeds.len()).filter(|&slave| speeds[slave] > 0.0 && filling.capped_by[slave].is_none()));
         tiers.close(speeds, f64::INFINITY, f64::INFINITY);
-        tiers
+        Self { links: filling.links, ..tiers }
+    }
+
+    /// Whether the link is one of those that, together, hold back the tiers below this level.
+    pub fn is_bottleneck(&self, link: usize, level: f64) -> bool {
+        let Range { start, end } = self.links[link].capping;
+        start < level && level <= end
     }
 
     pub fn members(&self, tier: &Tier) -> &[SlaveId] {
@@ -123,6 +132,7 @@ impl<'a, L: Fn(&Crossing) -> f64> Filling<'a, L> {
         let unsettled = self.users[users.clone()].iter().filter(|(slave, _)| self.capped_by[*slave].is_none());
         let least_load = unsettled.map(|(_, load)| *load).fold(f64::INFINITY, f64::min) * (1.0 - 1e-12);
         self.links[id].cap = 1.0 / least_load;
+        self.links[id].capping = level..f64::INFINITY;
         self.ceiling += 1.0 / least_load;
         // The link also caps slaves that were settled before, and a link that caps nobody any more drops out.
         for at in users {
@@ -134,7 +144,10 @@ impl<'a, L: Fn(&Crossing) -> f64> Filling<'a, L> {
             match self.capped_by[slave].replace(id) {
                 Some(earlier) => {
                     self.links[earlier].capped -= 1;
-                    self.ceiling -= if self.links[earlier].capped == 0 { self.links[earlier].cap } else { 0.0 };
+                    if self.links[earlier].capped == 0 {
+                        self.ceiling -= self.links[earlier].cap;
+                        self.links[earlier].capping.end = level;
+                    }
                 }
                 None => {
                     self.settle(slave, level);
