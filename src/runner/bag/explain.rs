@@ -4,6 +4,7 @@ use super::recorder::Tally;
 use super::results::Ledger;
 use crate::platform::Platform;
 use crate::strategy::bag::steady::Limit;
+use crate::strategy::bag::{Protocol, Slave};
 use crate::units::{Seconds, significant};
 
 /// A run that ends within this factor of its bound has little to gain from another strategy.
@@ -96,6 +97,22 @@ fn busiest_link(ledger: &Ledger, platform: &Platform, makespan: f64) -> Option<(
     Some((platform.link_name(ledger.survey.links[link]).into_owned(), (seconds / makespan).min(1.0)))
 }
 
+/// How long the messages of a master that handles one at a time take by their estimates. 0 for any other master.
+fn master_seconds(ledger: &Ledger) -> f64 {
+    let request = |slave: &Slave| match ledger.protocol {
+        Protocol::Pull { request_bytes, .. } => slave.output.seconds(request_bytes),
+        Protocol::Survey => slave.output.latency,
+        _ => 0.0,
+    };
+    let seconds = |(tally, slave): (&Tally, &Slave)| {
+        f64::from(tally.messages) * (request(slave) + slave.input.latency) + tally.input_bytes * slave.input.per_byte
+    };
+    match ledger.protocol {
+        Protocol::Queued | Protocol::Overlapped => 0.0,
+        _ => ledger.recorder.borrow().tallies.iter().zip(&ledger.survey.crew.slaves).map(seconds).sum(),
+    }
+}
+
 fn bottleneck(
     ledger: &Ledger,
     platform: &Platform,
@@ -104,6 +121,7 @@ fn bottleneck(
     makespan: f64,
 ) -> String {
     let record = ledger.recorder.borrow();
+    let master = (master_seconds(ledger) / makespan).min(1.0);
     let by_computing = |a: &(usize, &Tally), b: &(usize, &Tally)| a.1.computing.total_cmp(&b.1.computing);
     let (slave, tally) = record.tallies.iter().enumerate().max_by(by_computing).expect("a master has a slave");
     let (host, busy) = (platform.host_name(ledger.roster.posts[slave].host), (tally.computing / makespan).min(1.0));
@@ -116,6 +134,10 @@ fn bottleneck(
         _ if shares[Use::Computing as usize] >= SATURATED => {
             format!("The bottleneck is computing, on all hosts.{links}")
         }
+        _ if master >= SATURATED => format!(
+            "The bottleneck is the master, which handles one message at a time and is busy for {} of the run.{links}",
+            percent(master)
+        ),
         _ if busy >= SATURATED => {
             format!("The bottleneck is the host `{host}`, which computes for {} of the run.{links}", percent(busy))
         }

@@ -198,7 +198,16 @@ impl<'a> Launch<'a> {
                 engagements.push(Engagement { id, team: Rc::clone(&team), recorder: Rc::clone(&recorder) });
             }
         }
-        self.results.push(Ledger { roster, strategy: choice.to_string(), is_random, flops, bound, survey, recorder });
+        self.results.push(Ledger {
+            roster,
+            strategy: choice.to_string(),
+            protocol: team.protocol,
+            is_random,
+            flops,
+            bound,
+            survey,
+            recorder,
+        });
         Ok(())
     }
 }

@@ -43,6 +43,8 @@ pub(super) struct Tally {
     down: f64,
     /// When the last of its tasks ended.
     pub last_end: f64,
+    /// Those that brought it tasks.
+    pub messages: u32,
     pub input_bytes: f64,
     pub result_bytes: f64,
     computing_since: Option<f64>,
@@ -76,6 +78,7 @@ impl Record {
     #[inline]
     pub fn receive(&mut self, slave: SlaveId, bytes: f64, waited: f64) {
         self.bytes_moved += bytes;
+        self.tallies[slave].messages += 1;
         self.tallies[slave].input_bytes += bytes;
         self.tallies[slave].transferring += waited;
     }

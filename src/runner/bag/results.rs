@@ -14,6 +14,7 @@ use crate::actor::Finish;
 use crate::diagnostic::{Error, Stuck};
 use crate::platform::{HostId, Platform};
 use crate::runner::{Measure, Outcome, Run, Table};
+use crate::strategy::bag::Protocol;
 use crate::strategy::bag::steady::Bound;
 use crate::units::{counted, grouped};
 
@@ -21,6 +22,7 @@ use crate::units::{counted, grouped};
 pub(super) struct Ledger<'a> {
     pub roster: &'a Roster,
     pub strategy: String,
+    pub protocol: Protocol,
     pub is_random: bool,
     /// Of all its tasks, at their true sizes.
     pub flops: f64,

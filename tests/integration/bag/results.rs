@@ -66,6 +66,9 @@ fn the_explanation_accounts_for_all_time_and_names_the_bottleneck() {
     let text = explain(&star(&[1.0, 2.0], 0.0), &table(&[4.0; 4], 1.0), "round-robin");
     assert!(text.contains("53% computing, 20% transferring, 20% waiting for the master, 7% idle at the end"), "{text}");
     assert!(text.contains("the host `s0`"), "{text}");
+    // Each task costs the master 2 s of latency, and a slave 1 s.
+    let text = explain(&star(&[1.0; 4], 1.0), &table(&[1.0; 50], 0.0), "dynamic");
+    assert!(text.contains("The bottleneck is the master"), "{text}");
     let text = explain(&star(&[100.0], 0.0), &table(&[1.0; 50], 1.0), "pipelined");
     assert!(text.contains("the link `l0`") && text.contains("more bandwidth"), "{text}");
 }

@@ -58,6 +58,12 @@ fn met_loads_the_fastest_slave_alone() {
 }
 
 #[test]
+fn a_mapping_goes_on_past_the_tasks_that_it_queues_at_once() {
+    let processes = deployment(&["m master 270000 2 0", "s0 slave", "s1 slave"]);
+    check(&run(&star(&[1.0, 2.0], 0.0), &processes, "met"), 270_000.0, &[0, 270_000]);
+}
+
+#[test]
 fn the_completion_time_heuristics_differ_in_the_order_of_tasks() {
     let (platform, tasks) = (star(&[1.0, 2.0], 0.0), table(&[3.0, 2.0, 8.0], 0.0));
     // 3 ends on b at 1.5; 2 on a at 2; 8 on b at 5.5.

@@ -99,14 +99,6 @@ impl Desk {
     #[inline]
     pub(super) fn entrust(&mut self, slave: SlaveId, tasks: Range<TaskId>) {
         let file = &mut self.files[slave];
-        if self.protocol != Protocol::Overlapped {
-            // These slaves do not report, so the file is kept short by the recorder.
-            let record = self.recorder.borrow();
-            while file.held.front().is_some_and(|task| record.is_finished(task)) {
-                file.held.pop_front(1);
-                self.view.held_count -= 1;
-            }
-        }
         file.held.push(tasks.clone());
         self.view.held_count += tasks.len() as u64;
         self.unstopped += usize::from(std::mem::take(&mut file.stop) == Stop::Delivered);

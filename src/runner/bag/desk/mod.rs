@@ -183,6 +183,14 @@ impl Desk {
             file.stop = Stop::Delivered;
             self.unstopped -= 1;
         }
+        if self.protocol != Protocol::Overlapped {
+            // These slaves do not report, so the file is kept short by the recorder.
+            let record = self.recorder.borrow();
+            while file.held.front().is_some_and(|task| record.is_finished(task)) {
+                file.held.pop_front(1);
+                self.view.held_count -= 1;
+            }
+        }
         if cargo == Cargo::Work {
             self.tell(Event::Delivered(slave))?;
         }
