@@ -17,10 +17,10 @@ pub fn listings() -> Vec<(&'static str, Listing)> {
     let bags = bag::ENTRIES.iter().map(|entry| ("bag", entry.listing));
     let workflows = workflow::ENTRIES.iter().map(|entry| ("workflow", entry.listing));
     let streams = stream::listings().map(|listing| ("stream", listing));
-    bags.chain(streams)
+    bags.chain(workflows)
+        .chain(streams)
         .chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing)))
         .chain(game::ENTRIES.iter().map(|entry| ("game", entry.listing)))
         .chain(threads::ENTRIES.iter().map(|entry| ("threaded program", entry.listing)))
         .collect()
-    bags.chain(workflows).chain(streams).chain(mpi::ENTRIES.iter().map(|entry| ("trace", entry.listing))).collect()
 }
