@@ -12,7 +12,7 @@ const BUCKETS: usize = 96 << BITS;
 /// Values that are not negative.
 #[derive(Debug)]
 pub struct Quantiles {
-    /// Those that are in no bucket yet.
+    /// All of them, until they are too many and go to the buckets.
     kept: Vec<f64>,
     buckets: Vec<u64>,
     least: f64,
@@ -26,20 +26,21 @@ impl Default for Quantiles {
 }
 
 impl Quantiles {
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, value: f64) {
-        if self.kept.len() == KEPT {
-            self.file();
-        }
-        self.kept.push(value);
+        let index = ((value.to_bits() >> SHIFT).saturating_sub(FIRST) as usize).min(BUCKETS - 1);
+        let Some(bucket) = self.buckets.get_mut(index) else { return self.keep(value) };
+        *bucket += 1;
+        self.least = if value < self.least { value } else { self.least };
+        self.most = if value > self.most { value } else { self.most };
     }
 
-    fn file(&mut self) {
-        self.buckets.resize(BUCKETS, 0);
-        for value in self.kept.drain(..) {
-            self.buckets[((value.to_bits() >> SHIFT).saturating_sub(FIRST) as usize).min(BUCKETS - 1)] += 1;
-            self.least = if value < self.least { value } else { self.least };
-            self.most = if value > self.most { value } else { self.most };
+    #[inline(never)]
+    fn keep(&mut self, value: f64) {
+        self.kept.push(value);
+        if self.kept.len() > KEPT {
+            self.buckets = vec![0; BUCKETS];
+            std::mem::take(&mut self.kept).into_iter().for_each(|value| self.add(value));
         }
     }
 
@@ -48,7 +49,6 @@ impl Quantiles {
         if self.buckets.is_empty() {
             return self.kept.sort_unstable_by(f64::total_cmp);
         }
-        self.file();
         (1..BUCKETS).for_each(|bucket| self.buckets[bucket] += self.buckets[bucket - 1]);
     }
 

@@ -41,6 +41,13 @@ pub struct Arrival {
     lengthening: f64,
 }
 
+impl Arrival {
+    /// Whether it is one task on one core.
+    pub fn is_single(&self) -> bool {
+        self.tasks == 1 && self.template.cores == 1
+    }
+}
+
 impl<'a> Arrivals<'a> {
     /// `pinned` gives, by source, the share of jobs that its strategy never moves.
     pub fn new(layout: &'a Layout, seed: Seed, pinned: impl Fn(usize) -> f64) -> Self {

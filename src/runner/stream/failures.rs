@@ -1,8 +1,9 @@
 //! Hosts that go off and come back, and runs that cannot end.
 
-use rand::RngExt;
+use rand::distr::Distribution;
 
-use super::simulation::{Errand, Simulation, Stage};
+use super::records::{Errand, Stage};
+use super::simulation::Simulation;
 use super::transport::Transit;
 use crate::diagnostic::{Error, Stuck};
 use crate::engine::Cause;
@@ -57,8 +58,8 @@ impl Simulation<'_> {
             dispatcher.stranded.push(task);
             return None;
         }
-        let draws = std::iter::repeat_with(|| self.decisions.random.random_range(dispatcher.scope.servers.clone()));
-        draws.into_iter().find(|&server| !self.state.servers[server].is_down)
+        let mut draws = dispatcher.scope.any_server.sample_iter(&mut self.decisions.random);
+        draws.find(|&server| !self.state.servers[server as usize].is_down).map(|server| server as usize)
     }
 
     #[cold]
@@ -110,7 +111,7 @@ impl Simulation<'_> {
     }
 
     fn stuck_with(&self, waits: Vec<String>) -> Error {
-        let summary = format!("{} cannot finish", counted(self.jobs.len(), "job"));
+        let summary = format!("{} cannot finish", counted(self.records.len(), "task"));
         Error::Stuck(Stuck { date: Seconds(self.state.now), summary, waits })
     }
 }

@@ -1,10 +1,12 @@
 //! Job streams. They drive the engine directly: a task on its core is one activity, and an arrival is none.
 
 mod arrivals;
+mod dispatcher;
 mod explain;
 mod failures;
 mod layout;
 mod overload;
+mod records;
 mod results;
 mod servers;
 mod simulation;
@@ -13,8 +15,9 @@ mod transport;
 
 use std::sync::Arc;
 
+use self::dispatcher::Dispatcher;
 use self::layout::Layout;
-use self::simulation::{Dispatcher, Simulation};
+use self::simulation::Simulation;
 use super::{Accounts, Lineup, Options, Outcome, Run, Runner};
 use crate::diagnostic::{Diagnostic, Error};
 use crate::engine::{Engine, Network};
@@ -37,8 +40,9 @@ const LINEUP: [&str; 9] = [
     "random",
 ];
 const CLUSTERS_LINEUP: [&str; 2] = ["shortest-queue + migration", "shortest-queue + co-allocation"];
-/// A single run already averages many jobs.
-const REPLICATIONS: u32 = 10;
+/// A single run already averages many jobs, so a comparison makes only as many as hold this many, within the range.
+const COMPARED_JOBS: u64 = 2_000_000;
+const REPLICATIONS: (u64, u64) = (3, 10);
 
 /// The choice that leaves each source the strategy that the stream gives it.
 struct AsWritten;
@@ -157,7 +161,8 @@ impl Runner for StreamRunner {
             }
             _ => strategies.push(Choice::custom("as written", || AsWritten)),
         }
-        Lineup { strategies, objective: "mean_response", replications: REPLICATIONS, ..Lineup::default() }
+        let replications = (COMPARED_JOBS / self.layout.jobs).clamp(REPLICATIONS.0, REPLICATIONS.1) as u32;
+        Lineup { strategies, objective: "mean_response", replications, ..Lineup::default() }
     }
 
     fn recognise(&self, strategy: &Choice) -> Result<(), Diagnostic> {

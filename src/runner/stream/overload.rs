@@ -1,14 +1,15 @@
 //! Telling when queues grow without bound: from theory where it speaks, and otherwise from the run.
 
+use super::dispatcher::Dispatcher;
 use super::layout::Layout;
-use super::simulation::{Dispatcher, Simulation};
+use super::simulation::Simulation;
 use crate::diagnostic::{Diagnostic, Error};
 use crate::platform::Target;
 use crate::strategy::stream::View;
 use crate::units::{grouped, significant};
 
 /// The most unfinished tasks that a run holds, beyond one per server.
-pub const MAX_BACKLOG: u64 = 5_000_000;
+pub const MAX_BACKLOG: u64 = 3_000_000;
 /// The same, where the run is known to be overloaded and has no more to show.
 const OVERLOADED_BACKLOG: u64 = 200_000;
 /// The run is cut into this many stretches of equally many jobs.

@@ -1,6 +1,7 @@
 //! The outcome of a run.
 
 use super::layout::Feed;
+use super::records::Stage;
 use super::simulation::Simulation;
 use super::statistics::Mean;
 use crate::diagnostic::Diagnostic;
@@ -14,6 +15,11 @@ const TAIL: [f64; 5] = [0.995, 0.999, 0.9995, 0.9999, 1.0];
 impl Simulation<'_> {
     pub fn outcome(&mut self, run: &Run) -> Outcome {
         let statistics = &mut self.statistics;
+        for (index, server) in self.state.servers.iter().enumerate() {
+            let running =
+                server.current.map(|task| &self.records[task.0]).filter(|record| record.stage == Stage::Running);
+            running.into_iter().for_each(|record| statistics.ran(index, record.since, self.state.now));
+        }
         [&mut statistics.responses, &mut statistics.waits, &mut statistics.slowdowns]
             .into_iter()
             .for_each(|values| values.close());

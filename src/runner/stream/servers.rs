@@ -1,6 +1,8 @@
 //! The life of a task on the servers: assigned, queued, moved, started, and finished or cut short.
 
-use super::simulation::{Errand, Fault, Simulation, Stage};
+use super::dispatcher::Fault;
+use super::records::{Errand, Stage};
+use super::simulation::Simulation;
 use super::transport::Transit;
 use crate::diagnostic::Error;
 use crate::engine::ActivityId;
@@ -19,7 +21,7 @@ pub struct Gang {
 }
 
 impl Simulation<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn assign(&mut self, dispatcher: usize, task: TaskId, server: usize, limit: f64) -> Result<(), Fault> {
         self.check_assignment(dispatcher, task, &[server])?;
         if limit.is_nan() || limit < 0.0 || self.state.tasks[task.0 as usize].cuts > MAX_MOVES {
@@ -54,7 +56,7 @@ impl Simulation<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn check_assignment(&self, dispatcher: usize, task: TaskId, servers: &[usize]) -> Result<(), Fault> {
         let is_its_own = |feed| self.dispatcher_of[usize::from(feed)] == dispatcher;
         if self.stage(task) != Stage::Ready || !is_its_own(self.records[task.0].feed) {
@@ -69,16 +71,18 @@ impl Simulation<'_> {
     }
 
     /// Also for an id that a strategy has made up.
-    #[inline]
+    #[inline(always)]
     fn stage(&self, task: TaskId) -> Stage {
         if self.records.indices().contains(&task.0) { self.records[task.0].stage } else { Stage::Over }
     }
 
     /// Notes which clusters a co-allocated job has landed in.
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, dispatcher: usize, task: TaskId, server: usize) {
-        if self.dispatchers[dispatcher].needs.co_allocation.is_some() {
-            let (job, cluster) = (&mut self.jobs[self.records[task.0].job], self.state.servers[server].cluster);
+        if self.dispatchers[dispatcher].needs.co_allocation.is_some()
+            && let Some(job) = self.records[task.0].job
+        {
+            let (job, cluster) = (&mut self.jobs[job], self.state.servers[server].cluster);
             job.is_spread |= *job.cluster.get_or_insert(cluster) != cluster;
         }
     }
@@ -107,7 +111,7 @@ impl Simulation<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn tell_queued(&mut self, task: TaskId) {
         let record = &self.records[task.0];
         if self.dispatchers[self.dispatcher_of[usize::from(record.feed)]].needs.queueing
@@ -117,7 +121,7 @@ impl Simulation<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, task: TaskId, index: usize) {
         let server = &mut self.state.servers[index];
         if server.current.is_none() {
@@ -133,7 +137,7 @@ impl Simulation<'_> {
         self.touch(index);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn leave_queue(&mut self, index: usize, place: usize) -> Option<TaskId> {
         let server = &mut self.state.servers[index];
         let task = if place == 0 { server.waiting.pop_front() } else { server.waiting.remove(place) }?;
@@ -145,7 +149,7 @@ impl Simulation<'_> {
     }
 
     /// Makes a task the next to start on a server, which it does once its input is there.
-    #[inline]
+    #[inline(always)]
     fn reserve(&mut self, task: TaskId, server: usize) {
         let record = &mut self.records[task.0];
         record.has_queued |= self.state.now > record.since;
@@ -153,7 +157,7 @@ impl Simulation<'_> {
         self.pending.starting.push(task);
     }
 
-    #[inline]
+    #[inline(always)]
     fn keep_for(&mut self, task: TaskId, index: usize) {
         let server = &mut self.state.servers[index];
         if self.has_profiles {
@@ -165,7 +169,7 @@ impl Simulation<'_> {
     }
 
     /// Brings up to date all that depends on a server's queue.
-    #[inline]
+    #[inline(always)]
     pub fn touch(&mut self, server: usize) {
         let (before, after) = self.state.recount(server);
         let cluster = &mut self.clusters[self.state.servers[server].cluster as usize];
@@ -189,7 +193,7 @@ impl Simulation<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn start_tasks(&mut self) {
         while let Some(task) = self.pending.starting.pop() {
             if matches!((self.records[task.0].stage, self.records[task.0].transit), (Stage::Next, Transit::None)) {
@@ -204,7 +208,7 @@ impl Simulation<'_> {
         self.statistics.task_started(seen, record, now);
         (record.stage, record.since, record.has_started) = (Stage::Running, now, true);
         let mut flops = if record.limit < record.flops { record.limit } else { record.flops };
-        if self.jobs[record.job].is_spread {
+        if record.job.is_some_and(|job| self.jobs[job].is_spread) {
             flops *=
                 1.0 + self.dispatchers[self.dispatcher_of[usize::from(record.feed)]].needs.co_allocation.unwrap_or(0.0);
         }
@@ -212,14 +216,13 @@ impl Simulation<'_> {
             return self.start_gang(task, flops);
         }
         let server = record.server as usize;
-        self.statistics.busy_from(server, now);
         self.engine.compute_alone(self.state.servers[server].host, flops.min(f64::MAX), 1, Errand::Work(task).token());
     }
 
     /// A gang ends with its slowest host, which is known from the start unless there are profiles.
     fn start_gang(&mut self, task: TaskId, flops: f64) {
         let (Some(gang), all) = (self.gangs.get_mut(&task), &self.state.servers) else { return };
-        gang.servers.iter().for_each(|&server| self.statistics.busy_from(server, self.state.now));
+
         let mut compute = |server: &Server, cores: usize| {
             self.engine.compute_alone(server.host, flops.min(f64::MAX), cores as u32, Errand::Work(task).token())
         };
@@ -258,17 +261,18 @@ impl Simulation<'_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     fn count(&mut self, task: TaskId) {
         let (now, seen, record) = (self.state.now, &self.state.tasks[task.0 as usize], &mut self.records[task.0]);
         record.stage = Stage::Over;
         self.statistics.task_ended(seen, record, now);
-        let job = &mut self.jobs[record.job];
+        let Some(index) = record.job else { return self.statistics.job_ended(record, now - seen.arrival, 0.0, false) };
+        let job = &mut self.jobs[index];
         let first_end = *job.first_end.get_or_insert(now);
         job.unfinished -= 1;
         if job.unfinished == 0 {
             self.statistics.job_ended(record, now - seen.arrival, now - first_end, job.is_spread);
-            self.jobs.free(record.job);
+            self.jobs.free(index);
         }
     }
 
@@ -288,19 +292,27 @@ impl Simulation<'_> {
         self.pending.ready.push_back(task);
     }
 
-    #[inline]
+    #[inline(always)]
     fn release(&mut self, task: TaskId) {
         if self.state.tasks[task.0 as usize].cores == 1 {
-            self.take_next(self.records[task.0].server as usize);
-        } else if let Some(gang) = self.gangs.remove(&task) {
-            gang.activities.into_iter().for_each(|activity| self.engine.cancel(activity));
-            gang.servers.into_iter().for_each(|server| self.take_next(server));
+            self.take_next(self.records[task.0].server as usize, task);
+        } else {
+            self.release_gang(task);
         }
     }
 
-    #[inline]
-    fn take_next(&mut self, server: usize) {
-        self.statistics.busy_until(server, self.state.now);
+    fn release_gang(&mut self, task: TaskId) {
+        if let Some(gang) = self.gangs.remove(&task) {
+            gang.activities.into_iter().for_each(|activity| self.engine.cancel(activity));
+            gang.servers.into_iter().for_each(|server| self.take_next(server, task));
+        }
+    }
+
+    #[inline(always)]
+    fn take_next(&mut self, server: usize, task: TaskId) {
+        if self.records[task.0].stage == Stage::Running {
+            self.statistics.ran(server, self.records[task.0].since, self.state.now);
+        }
         self.state.servers[server].current = None;
         if let Some(next) = self.leave_queue(server, 0) {
             let has_idle_neighbour = self.clusters[self.state.servers[server].cluster as usize].idle > 0;

@@ -1,62 +1,29 @@
-//! One run: the loop over arrivals and events, and the exchange with the strategies.
+//! One run: the loop over arrivals and events.
 
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
 use super::arrivals::Arrivals;
+use super::dispatcher::Dispatcher;
 use super::layout::{Layout, holds};
 use super::overload::{Backlog, Overload};
+use super::records::{Errand, Job, Record, Stage};
 use super::servers::Gang;
-use super::statistics::{Batch, Statistics};
-use super::transport::{Survey, Transit};
-use crate::diagnostic::{Diagnostic, Error};
+use super::statistics::Statistics;
+use super::transport::Survey;
+use crate::diagnostic::Error;
 use crate::engine::pool::Pool;
-use crate::engine::{self, Engine, Token};
-use crate::platform::HostId;
+use crate::engine::{self, Engine};
 use crate::progress::Progress;
 use crate::random::Purpose;
 use crate::runner::Run;
-use crate::strategy::stream::{Decision, Decisions, Event, Needs, Scope, State, Strategy, TaskId, View};
+use crate::strategy::stream::{Decisions, Event, Needs, State, TaskId, View};
 
 /// Arrivals or events between two reports of progress.
 const CHECK_IN: u64 = 4096;
 /// Once no more jobs come, the run is given up after this many events in which no task ends.
 const MAX_FRUITLESS_EVENTS: u64 = 5_000_000;
-
-/// A strategy at work.
-pub struct Dispatcher {
-    pub name: String,
-    pub strategy: Box<dyn Strategy>,
-    pub needs: Needs,
-    pub scope: Scope,
-    pub feeds: Vec<usize>,
-    /// How many of its servers are on.
-    pub servers_up: usize,
-    /// Its ready tasks, while none is.
-    pub stranded: Vec<TaskId>,
-}
-
-impl Dispatcher {
-    pub fn new(name: String, strategy: Box<dyn Strategy>, index: usize, layout: &Layout) -> Self {
-        let (needs, sizes) = (strategy.needs(), layout.feeds[index].sizes());
-        let servers = layout.reach(index, &needs);
-        let servers_up = servers.len();
-        let scope = Scope { servers, tasks_per_second: 0.0, load: 0.0, sizes, has_host: true, has_inputs: false };
-        let mut dispatcher = Self { name, strategy, needs, scope, feeds: Vec::new(), servers_up, stranded: Vec::new() };
-        dispatcher.add_feed(index, layout);
-        dispatcher
-    }
-
-    pub fn add_feed(&mut self, index: usize, layout: &Layout) {
-        let feed = &layout.feeds[index];
-        self.feeds.push(index);
-        self.scope.tasks_per_second += feed.rate * feed.tasks;
-        self.scope.load += feed.flops_per_second() / layout.capacity(&self.scope.servers);
-        self.scope.has_host &= feed.host.is_some();
-        self.scope.has_inputs |= feed.host.is_some() || feed.source.bytes.is_some();
-    }
-}
 
 /// What the run keeps for the servers that have the same dispatchers.
 #[derive(Default)]
@@ -65,84 +32,6 @@ pub struct Cluster {
     pub hearing_changes: Vec<usize>,
     pub hearing_finishes: Vec<usize>,
     pub idle: usize,
-}
-
-/// Where a task is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Stage {
-    #[default]
-    Over,
-    /// At its dispatcher.
-    Ready,
-    Waiting,
-    /// Its server is kept for it.
-    Next,
-    Running,
-}
-
-/// What strategies do not see of a task.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Record {
-    /// Its true size.
-    pub flops: f64,
-    pub limit: f64,
-    /// When it last became ready, next or running.
-    pub since: f64,
-    pub job: u32,
-    pub server: u32,
-    /// Where its input is, or comes from.
-    pub data: HostId,
-    pub transit: Transit,
-    pub feed: u16,
-    pub restarts: u16,
-    pub batch: Batch,
-    pub stage: Stage,
-    pub has_started: bool,
-    pub has_queued: bool,
-    /// Whether it has moved within a cluster, and between clusters.
-    pub has_moved: [bool; 2],
-}
-
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Job {
-    pub unfinished: u32,
-    /// That of the first task to be placed, where jobs are co-allocated.
-    pub cluster: Option<u32>,
-    pub is_spread: bool,
-    pub first_end: Option<f64>,
-}
-
-/// What an activity of the engine is for.
-#[derive(Clone, Copy)]
-pub enum Errand {
-    Work(TaskId),
-    Travel(TaskId),
-    Timer(u32),
-    /// A survey, and one of the servers that it asks.
-    Probe(u32, u32),
-}
-
-impl Errand {
-    #[inline]
-    pub fn token(self) -> Token {
-        let (kind, index, slot) = match self {
-            Self::Work(task) => (0, task.0, 0),
-            Self::Travel(task) => (1, task.0, 0),
-            Self::Timer(timer) => (2, timer, 0),
-            Self::Probe(survey, slot) => (3, survey, slot),
-        };
-        kind << 62 | u64::from(slot) << 32 | u64::from(index)
-    }
-
-    #[inline]
-    fn of(token: Token) -> Self {
-        match (token >> 62, token as u32) {
-            (0, task) => Self::Work(TaskId(task)),
-            (1, task) => Self::Travel(TaskId(task)),
-            (2, timer) => Self::Timer(timer),
-            (_, survey) => Self::Probe(survey, (token << 2 >> 34) as u32),
-        }
-    }
 }
 
 /// What has yet to be told or done at this date, in order of urgency.
@@ -276,7 +165,7 @@ impl<'a> Simulation<'a> {
     }
 
     /// Answers the events of this date. Returns whether the run is over.
-    #[inline]
+    #[inline(always)]
     fn take_events(&mut self, progress: &Progress) -> Result<bool, Error> {
         self.state.now = self.engine.now();
         while let Some(event) = self.engine.pop_event() {
@@ -321,7 +210,8 @@ impl<'a> Simulation<'a> {
             return Ok(());
         }
         let batch = self.statistics.admit(self.state.now);
-        let job = self.jobs.insert(Job { unfinished: arrival.tasks as u32, ..Job::default() });
+        let job = (!arrival.is_single())
+            .then(|| self.jobs.insert(Job { unfinished: arrival.tasks as u32, ..Job::default() }));
         let (since, feed) = (self.state.now, arrival.feed as u16);
         for _ in 0..arrival.tasks {
             let (task, flops) = self.arrivals.task(&arrival);
@@ -345,93 +235,10 @@ impl<'a> Simulation<'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self) -> Result<(), Error> {
         self.announce()?;
         self.start_tasks();
         Ok(())
     }
-
-    /// Tells the strategies what has happened, and what follows from their answers.
-    #[inline]
-    pub fn announce(&mut self) -> Result<(), Error> {
-        let Pending { queued, changed, ready, .. } = &self.pending;
-        if queued.is_empty() && changed.is_empty() && ready.is_empty() { Ok(()) } else { self.announce_pending() }
-    }
-
-    fn announce_pending(&mut self) -> Result<(), Error> {
-        loop {
-            if let Some(task) = self.pending.queued.pop() {
-                let record = &self.records[task.0];
-                if record.stage == Stage::Waiting {
-                    let event = Event::Queued { task, server: record.server as usize };
-                    self.tell(self.dispatcher_of[usize::from(record.feed)], event)?;
-                }
-            } else if let Some(server) = self.pending.changed.pop_front() {
-                self.tell_all(server, |cluster| &cluster.hearing_changes, Event::Changed(server))?;
-            } else if let Some(task) = self.pending.ready.pop_front() {
-                self.offer(task)?;
-            } else {
-                return Ok(());
-            }
-        }
-    }
-
-    #[inline]
-    fn offer(&mut self, task: TaskId) -> Result<(), Error> {
-        let dispatcher = self.dispatcher_of[usize::from(self.records[task.0].feed)];
-        if self.dispatchers[dispatcher].servers_up == 0 {
-            self.dispatchers[dispatcher].stranded.push(task);
-            return Ok(());
-        }
-        self.tell(dispatcher, Event::Ready(task))
-    }
-
-    /// Tells an event about a server to those of its dispatchers that hear such.
-    #[inline]
-    pub fn tell_all(
-        &mut self,
-        server: usize,
-        hearing: impl Fn(&Cluster) -> &Vec<usize>,
-        event: Event,
-    ) -> Result<(), Error> {
-        let cluster = self.state.servers[server].cluster as usize;
-        for index in 0..hearing(&self.clusters[cluster]).len() {
-            self.tell(hearing(&self.clusters[cluster])[index], event)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    pub fn tell(&mut self, dispatcher: usize, event: Event) -> Result<(), Error> {
-        let Dispatcher { strategy, scope, .. } = &mut self.dispatchers[dispatcher];
-        strategy.on(event, &View { state: &self.state, scope }, &mut self.decisions);
-        self.decisions.list.reverse();
-        while let Some(decision) = self.decisions.list.pop() {
-            self.apply(dispatcher, decision)?;
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn apply(&mut self, dispatcher: usize, decision: Decision) -> Result<(), Diagnostic> {
-        let applied = match decision {
-            Decision::Assign { task, server, limit } => self.assign(dispatcher, task, server, limit),
-            Decision::Gang { task, servers } => self.assign_gang(dispatcher, task, servers),
-            Decision::Move { task, to, travel } => self.relocate(task, to, travel),
-            Decision::Probe { tag, from, servers, bytes } => self.survey(dispatcher, tag, from, &servers, bytes),
-            Decision::Wake { date, .. } if !date.is_finite() => Err("sets a timer for a date that is not finite"),
-            Decision::Wake { tag, date } => {
-                let timer = self.timers.insert((dispatcher, tag));
-                self.engine.wake_at(date, Errand::Timer(timer).token());
-                Ok(())
-            }
-            Decision::Fail(diagnostic) => return Err(diagnostic),
-        };
-        applied
-            .map_err(|fault| Diagnostic::error(format!("the strategy `{}` {fault}", self.dispatchers[dispatcher].name)))
-    }
 }
-
-/// What a strategy did wrong, to follow its name.
-pub type Fault = &'static str;

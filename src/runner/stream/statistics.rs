@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::layout::Layout;
-use super::simulation::Record;
+use super::records::Record;
 use crate::runner::quantiles::Quantiles;
 use crate::strategy::stream::Task;
 
@@ -41,13 +41,6 @@ impl Mean {
     }
 }
 
-/// The time that a server has spent running tasks.
-#[derive(Clone, Copy, Debug, Default)]
-struct Busy {
-    seconds: f64,
-    since: Option<f64>,
-}
-
 #[derive(Debug, Default)]
 pub struct Statistics {
     /// Measured or not.
@@ -60,7 +53,8 @@ pub struct Statistics {
     batch_end: u64,
     /// When the first measured job arrived, or 0 if none is left out.
     pub opened: f64,
-    busy: Vec<Busy>,
+    /// By server: the time since then of the runs that have ended.
+    busy: Vec<f64>,
 
     pub batches: [Mean; BATCHES],
     /// Response times by source.
@@ -94,7 +88,7 @@ impl Statistics {
     pub fn new(layout: &Layout) -> Self {
         Self {
             measured: layout.warmup..layout.warmup + layout.jobs,
-            busy: vec![Busy::default(); layout.servers.len()],
+            busy: vec![0.0; layout.servers.len()],
             sources: vec![Mean::default(); layout.feeds.len()],
             ..Self::default()
         }
@@ -120,7 +114,7 @@ impl Statistics {
         let (start, jobs) = (self.measured.start, self.measured.end - self.measured.start);
         if number == start && start > 0 {
             self.opened = now;
-            self.busy.iter_mut().for_each(|busy| *busy = Busy { seconds: 0.0, since: busy.since.map(|_| now) });
+            self.busy.fill(0.0);
         }
         self.batch = ((number - start) * BATCHES as u64 / jobs) as u8;
         self.batch_end = start + (jobs * (u64::from(self.batch) + 1)).div_ceil(BATCHES as u64);
@@ -136,21 +130,15 @@ impl Statistics {
         self.arrived >= self.measured.end && self.unfinished == 0
     }
 
-    #[inline]
-    pub fn busy_from(&mut self, server: usize, now: f64) {
-        self.busy[server].since = Some(now);
-    }
-
-    #[inline]
-    pub fn busy_until(&mut self, server: usize, now: f64) {
-        let busy = &mut self.busy[server];
-        busy.seconds += now - busy.since.take().unwrap_or(now);
+    /// Books a run that began at `start`, and is over or is as far as it will get.
+    #[inline(always)]
+    pub fn ran(&mut self, server: usize, start: f64, now: f64) {
+        self.busy[server] += now - if start > self.opened { start } else { self.opened };
     }
 
     /// The share of the measured time that some servers spent running tasks.
     pub fn utilisation(&self, servers: Range<usize>, now: f64) -> f64 {
-        let seconds = self.busy[servers.clone()].iter().map(|busy| busy.seconds + (now - busy.since.unwrap_or(now)));
-        seconds.sum::<f64>() / (servers.len() as f64 * (now - self.opened))
+        self.busy[servers.clone()].iter().sum::<f64>() / (servers.len() as f64 * (now - self.opened))
     }
 
     /// `record` is as it was before the start.

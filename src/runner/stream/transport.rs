@@ -1,6 +1,8 @@
 //! What crosses the network: inputs, moved tasks and probes.
 
-use super::simulation::{Errand, Fault, Simulation};
+use super::dispatcher::Fault;
+use super::records::Errand;
+use super::simulation::Simulation;
 use crate::diagnostic::Error;
 use crate::engine::{ActivityId, Cause};
 use crate::platform::HostId;

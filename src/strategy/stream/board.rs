@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use rand::RngExt;
-
 use super::ranking::Ranking;
 use super::{DOWN, Event, View};
 use crate::diagnostic::Diagnostic;
@@ -98,7 +96,7 @@ impl Board {
     }
 
     /// Takes in an event, before the board is read for it.
-    #[inline]
+    #[inline(always)]
     pub fn hear(&mut self, event: Event, view: &View) {
         if let Information::Periodic(period) = self.information
             && view.now() >= self.next_refresh
@@ -185,28 +183,32 @@ pub struct Urn {
 }
 
 impl Urn {
-    /// Up to `count` different servers of the view other than `except`, in the order drawn.
-    #[inline]
+    pub fn new(view: &View) -> Self {
+        Self { rounds: vec![0; view.servers().len()], round: 0 }
+    }
+
+    /// Visits up to `count` different servers of the view other than `except`, in the order drawn.
+    #[inline(always)]
     pub fn draw(
         &mut self,
         count: usize,
         except: Option<usize>,
         view: &View,
         random: &mut Random,
-    ) -> impl Iterator<Item = usize> {
-        let Range { start, end } = view.servers();
-        self.rounds.resize(end - start, 0);
-        self.round += 1;
+        mut visit: impl FnMut(usize),
+    ) {
+        let (first, round) = (view.servers().start, self.round + 1);
+        self.round = round;
         if let Some(server) = except {
-            self.rounds[server - start] = self.round;
+            self.rounds[server - first] = round;
         }
-        (0..count.min(end - start - usize::from(except.is_some()))).map(move |_| {
-            loop {
-                let server = random.random_range(start..end);
-                if std::mem::replace(&mut self.rounds[server - start], self.round) != self.round {
-                    break server;
-                }
+        let mut left = count.min(self.rounds.len() - usize::from(except.is_some()));
+        while left > 0 {
+            let server = view.any_server(random);
+            if std::mem::replace(&mut self.rounds[server - first], round) != round {
+                visit(server);
+                left -= 1;
             }
-        })
+        }
     }
 }

@@ -38,11 +38,11 @@ impl PowerOfD {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn draw(&mut self, view: &View, decisions: &mut Decisions, mut visit: impl FnMut(usize, &Board)) {
         let (random, board) = (decisions.random(), &self.board);
         match &mut self.urn {
-            Some(urn) => urn.draw(self.d, None, view, random).for_each(|server| visit(server, board)),
+            Some(urn) => urn.draw(self.d, None, view, random, |server| visit(server, board)),
             None => (0..self.d).for_each(|_| visit(view.any_server(random), board)),
         }
     }
@@ -59,6 +59,7 @@ impl Strategy for PowerOfD {
                 .help("add `dispatcher = \"HOST\"` to the source"));
         }
         self.board.begin(view);
+        self.urn = self.urn.as_ref().map(|_| Urn::new(view));
         Ok(())
     }
 

@@ -126,7 +126,11 @@ impl Sharing {
     fn search(&mut self, server: usize, view: &View, decisions: &mut Decisions) {
         let (servers, random) = (view.servers(), decisions.random());
         let partner = match (self.location, self.probes) {
-            (Location::Random, _) => self.urn.draw(1, Some(server), view, random).next(),
+            (Location::Random, _) => {
+                let mut drawn = None;
+                self.urn.draw(1, Some(server), view, random, |other| drawn = Some(other));
+                drawn
+            }
             (Location::Cyclic, _) => self.next_in_turn(server, view),
             (Location::Best, None) if self.probe_bytes.is_none() => {
                 let best = self.board.ranking().least_in(&[servers.start..server, server + 1..servers.end], random);
@@ -146,13 +150,13 @@ impl Sharing {
     }
 
     fn probe(&mut self, server: usize, view: &View, decisions: &mut Decisions) {
-        let drawn = self.urn.draw(self.probes.unwrap_or(usize::MAX), Some(server), view, decisions.random());
+        self.lengths.clear();
+        let read = |other| self.lengths.push((other, self.board.length(other, view)));
+        self.urn.draw(self.probes.unwrap_or(usize::MAX), Some(server), view, decisions.random(), read);
         if let Some(bytes) = self.probe_bytes {
-            let servers = drawn.collect();
+            let servers = self.lengths.iter().map(|(other, _)| *other).collect();
             return decisions.push(Decision::Probe { tag: server as u64, from: Some(server), servers, bytes });
         }
-        self.lengths.clear();
-        self.lengths.extend(drawn.map(|other| (other, self.board.length(other, view))));
         self.deal(server, self.choose(&self.lengths, view.length(server)), view, decisions);
     }
 
@@ -225,6 +229,7 @@ impl Strategy for Sharing {
 
     fn begin(&mut self, view: &View) -> Result<(), Diagnostic> {
         self.board.begin(view);
+        self.urn = Urn::new(view);
         Ok(())
     }
 

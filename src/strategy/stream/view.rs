@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use rand::RngExt;
+use rand::distr::{Distribution, Uniform};
 
 use super::SizeLaw;
 use super::ranking::Ranking;
@@ -78,7 +78,7 @@ impl State {
     }
 
     /// Brings what follows from a server's queue up to date. Returns its length before and after.
-    #[inline]
+    #[inline(always)]
     pub fn recount(&mut self, index: usize) -> (u32, u32) {
         let server = &self.servers[index];
         let length =
@@ -98,6 +98,7 @@ fn donor_key(server: &Server, length: u32) -> f64 {
 #[derive(Clone, Debug)]
 pub(crate) struct Scope {
     pub servers: Range<usize>,
+    pub any_server: Uniform<u32>,
     /// Of its own sources.
     pub tasks_per_second: f64,
     pub load: f64,
@@ -137,9 +138,9 @@ impl<'a> View<'a> {
     }
 
     /// One of its servers, each as likely as the others.
-    #[inline]
+    #[inline(always)]
     pub fn any_server(&self, random: &mut Random) -> usize {
-        random.random_range(self.servers())
+        self.scope.any_server.sample(random) as usize
     }
 
     /// The work that its jobs bring, over the work that its servers can do.
