@@ -14,6 +14,7 @@ mod platform;
 mod report;
 mod route;
 mod show;
+mod stream;
 #[allow(missing_docs)]
 pub mod support;
 mod sweep;
