@@ -48,20 +48,27 @@ impl Backlog {
         Self { samples: Vec::new(), next_sample: 0, total_jobs: layout.warmup + layout.jobs, is_unsettled: false }
     }
 
-    /// Whether it rose significantly from one sample on.
-    fn rises_from(&self, first: usize) -> bool {
-        let steps: Vec<f64> = self.samples[first..].windows(2).map(|pair| pair[1] - pair[0]).collect();
-        let (count, mean) = (steps.len() as f64, steps.iter().sum::<f64>() / steps.len() as f64);
-        let variance = steps.iter().map(|step| (step - mean).powi(2)).sum::<f64>() / (count - 1.0);
-        mean > SIGNIFICANT * (variance / count).sqrt()
+    /// The mean and the deviation of the growth per stretch, between two samples.
+    fn growth(&self, first: usize, last: usize) -> (f64, f64) {
+        let (samples, count) = (&self.samples[first..=last], (last - first) as f64);
+        let mean = (self.samples[last] - self.samples[first]) / count;
+        let squares: f64 = samples.windows(2).map(|pair| (pair[1] - pair[0] - mean).powi(2)).sum();
+        (mean, (squares / (count - 1.0)).sqrt())
     }
 
-    /// An overloaded queue gains as much in the second half as in the first. One that only nears a high level gains at
-    /// most 0.41 times as much, since it grows as the root of time or slower.
+    /// Whether it rose significantly after the first stretch, which also fills the servers.
+    fn rises(&self) -> bool {
+        let (mean, deviation) = self.growth(1, STRETCHES);
+        mean * ((STRETCHES - 1) as f64).sqrt() > SIGNIFICANT * deviation
+    }
+
+    /// Whether it gained about as much late as early, as an overloaded queue does. One that only nears a high level
+    /// grows as the root of time or slower, and so gains at most 0.57 times as much in the later of these halves.
     fn is_linear(&self) -> bool {
-        // The first stretch also fills the servers.
-        let [start, middle, end] = [2, STRETCHES / 2 + 1, STRETCHES].map(|index| self.samples[index]);
-        end - middle > 0.55 * (middle - start)
+        const HALF: usize = STRETCHES / 2 - 1;
+        let ((early, _), (late, deviation)) = (self.growth(2, 2 + HALF), self.growth(2 + HALF, STRETCHES));
+        let chance = 2.0 * deviation * (2.0 / HALF as f64).sqrt();
+        late + chance >= 0.75 * early && early + chance >= 0.5 * late
     }
 }
 
@@ -146,7 +153,7 @@ impl Simulation<'_> {
         self.backlog.samples.push(unfinished as f64);
         let (taken, total) = (self.backlog.samples.len(), self.backlog.total_jobs);
         self.backlog.next_sample = (total * taken.min(STRETCHES) as u64).div_ceil(STRETCHES as u64);
-        if taken <= STRETCHES || self.layout.is_finite || self.overload.is_some() || !self.backlog.rises_from(1) {
+        if taken <= STRETCHES || self.layout.is_finite || self.overload.is_some() || !self.backlog.rises() {
             return;
         }
         let longest = self.layout.feeds.iter().map(|feed| feed.running_time()).fold(0.0, f64::max);

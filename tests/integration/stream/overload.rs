@@ -66,6 +66,9 @@ fn a_stable_system_is_never_called_overloaded() {
 fn a_run_that_ends_while_the_queues_fill_says_so() {
     let outcome = run(&cluster(2000), &stream(20_000, &format!("load = 0.9\n{EXP}")), "random");
     assert!(!is_overloaded(&outcome) && outcome.warnings[0].message.contains("still filling"));
+    // So close to a load of 1, queues grow as the root of time for thousands of seconds. Joined parts have no theory.
+    let outcome = run(&cluster(500), &stream(100_000, &format!("load = 0.98\n{EXP}")), "random + migration(share=0)");
+    assert!(!is_overloaded(&outcome) && outcome.warnings[0].message.contains("still filling"));
 }
 
 #[test]
