@@ -35,9 +35,10 @@ impl Evidence {
 }
 
 type Read = Result<Option<Action>, Diagnostic>;
+type Reader = fn(&mut Line) -> Read;
 
 /// Each name, its arguments as a user is told them, and its reader. The most frequent come first.
-const ACTIONS: [(&str, &str, fn(&mut Line) -> Read); 31] = [
+const ACTIONS: [(&str, &str, Reader); 31] = [
     ("compute", "FLOPS", |line| Ok(Some(Action::Compute(line.flops()?)))),
     ("isend", "DESTINATION TAG COUNT [TYPE]", |line| line.send(false)),
     ("irecv", "SOURCE TAG COUNT [TYPE]", |line| line.recv(false)),
