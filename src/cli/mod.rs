@@ -3,6 +3,7 @@
 mod check;
 mod compare;
 mod convert;
+pub mod embedded;
 mod generate;
 mod inputs;
 mod pages;

@@ -50,7 +50,7 @@ struct Writer<'a> {
 
 /// A platform, a deployment, or both in one file, ready to be written as version 4.1.
 pub struct Conversion {
-    platform: Option<Platform>,
+    platform: Option<Arc<Platform>>,
     actors: Vec<Actor>,
     warnings: Vec<Diagnostic>,
     comments: Vec<String>,
@@ -58,8 +58,8 @@ pub struct Conversion {
 
 impl Conversion {
     /// A platform that has no file yet, with comments to stand above it.
-    pub fn of(platform: Platform, comments: Vec<String>) -> Self {
-        Self { platform: Some(platform), actors: Vec::new(), warnings: Vec::new(), comments }
+    pub fn of(platform: impl Into<Arc<Platform>>, comments: Vec<String>) -> Self {
+        Self { platform: Some(platform.into()), actors: Vec::new(), warnings: Vec::new(), comments }
     }
 
     /// Reads a file of any generation.
@@ -72,7 +72,7 @@ impl Conversion {
             diagnostics.extend(deployment::read(source)?.1);
             actors = actors::read(source, &mut diagnostics)?;
         }
-        Ok(Self { platform, actors, warnings: diagnostics.finish()?, comments: Vec::new() })
+        Ok(Self { platform: platform.map(Arc::new), actors, warnings: diagnostics.finish()?, comments: Vec::new() })
     }
 
     /// What was doubtful in the file, or read leniently.
