@@ -3,6 +3,8 @@
 mod actors;
 mod bag;
 mod browser;
+mod commands;
+mod compare;
 mod conformance;
 mod docs;
 mod game;
