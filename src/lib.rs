@@ -8,6 +8,7 @@ pub mod engine;
 pub mod format;
 pub mod mpi;
 pub mod platform;
+mod prefetch;
 pub mod progress;
 pub mod random;
 pub mod report;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::world::NOBODY;
 use crate::engine::pool::Pool;
 use crate::platform::HostId;
+use crate::prefetch::prefetch;
 
 /// A meeting point for messages of type `T`. It is on no host, and can itself be sent in a message.
 #[derive(Serialize, Deserialize)]
@@ -72,12 +73,18 @@ pub struct Queue {
 /// The messages of one type, kept apart so that none needs a box of its own.
 trait Shelf: Any {
     fn discard(&mut self, slot: u32);
+
+    fn prefetch(&self, slot: u32);
 }
 
 impl<T: 'static> Shelf for Pool<Option<T>> {
     fn discard(&mut self, slot: u32) {
         self[slot] = None;
         self.free(slot);
+    }
+
+    fn prefetch(&self, slot: u32) {
+        prefetch(&self[slot]);
     }
 }
 
@@ -142,6 +149,10 @@ impl Post {
         let shelf = self.shelf::<T>(mailbox);
         shelf.free(slot);
         shelf[slot].take().expect("a message is taken once")
+    }
+
+    pub fn prefetch(&self, mailbox: u32, slot: u32) {
+        self.shelves[self.queues[mailbox as usize].shelf as usize].prefetch(slot);
     }
 
     pub fn discard(&mut self, mailbox: u32, slot: u32) {

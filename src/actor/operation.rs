@@ -47,7 +47,7 @@ pub struct Operation {
     pub slot: u32,
     bytes: f64,
     previous: u32,
-    next: u32,
+    pub next: u32,
 }
 
 impl Default for Operation {
@@ -126,6 +126,9 @@ impl World {
         let queue = &mut self.post.queues[mailbox as usize];
         let id = if matched {
             let id = queue.first;
+            if queue.last != id {
+                self.crowded_mailbox = Some(mailbox);
+            }
             self.unqueue(id);
             id
         } else {

@@ -51,6 +51,8 @@ pub struct World {
     pub watchers: FxHashMap<u32, Vec<u32>>,
     /// Operations that wait for links to come on.
     pub route_waits: Vec<u32>,
+    /// Where a match has just left others waiting.
+    pub crowded_mailbox: Option<u32>,
     pub missing_route: Option<(HostId, HostId)>,
 }
 
@@ -70,6 +72,7 @@ impl World {
             notices: FxHashMap::default(),
             watchers: FxHashMap::default(),
             route_waits: Vec::new(),
+            crowded_mailbox: None,
             missing_route: None,
         }
     }

@@ -23,7 +23,6 @@ mod meter;
 mod network;
 mod observer;
 pub(crate) mod pool;
-pub(crate) mod prefetch;
 mod profiles;
 mod sharing;
 

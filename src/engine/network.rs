@@ -8,11 +8,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::sharing::{Demand, Load};
 use crate::platform::{HostId, Link, LinkId, Model, ModelKind, NoRoute, Platform, Policy, Route, Router, Target};
+use crate::prefetch::prefetch;
 
 /// The share of a flow's rate that its acknowledgements take on the return route.
 const CROSS_TRAFFIC: f64 = 0.05;
-/// The first paths are all kept. Later ones must be asked for twice, and be long.
-const PATHS_KEPT_ANYWAY: usize = 2048;
+/// The paths of the first pairs of hosts are all kept. Later ones must be asked for twice, and be long.
+const PAIRS_KEPT_ANYWAY: usize = 1500;
 /// A path of up to this many links, as within a flat cluster, is found afresh faster than it comes from main memory.
 const SHORT_PATH: usize = 5;
 /// The size of the filter that remembers which pairs of hosts were asked for.
@@ -33,7 +34,9 @@ pub struct Network {
     varying: FxHashMap<LinkId, Link>,
     crossings: Vec<Crossing>,
     /// Paths that never change. The loads of one more path, which is not cached, may follow theirs.
-    cache: FxHashMap<(HostId, HostId), Path>,
+    ///
+    /// Both directions stand under the lower host, since a request and its answer then cost one trip to memory.
+    cache: FxHashMap<(HostId, HostId), [Option<Path>; 2]>,
     loads: Vec<Load>,
     cached_loads: usize,
     misses: usize,
@@ -197,11 +200,16 @@ impl Network {
         if self.model.kind == ModelKind::Constant {
             return Ok(Flow { delay: latency_factor, work: 0.0, demand: Demand::NOTHING, up: true, varying: &[] });
         }
-        let path = match self.cache.get(&(from, to)) {
+        let cached = self.cache.get(&(from.min(to), from.max(to))).and_then(|paths| {
+            let [there, back] = [from > to, from <= to].map(|is_downwards| paths[usize::from(is_downwards)].as_ref());
+            back.into_iter().for_each(|back| prefetch(self.loads_of(back)));
+            there
+        });
+        let path = match cached {
             Some(path) => path.clone(),
             None => self.find_path(from, to)?,
         };
-        let loads = &self.loads[path.loads.start as usize..path.loads.end as usize];
+        let loads = self.loads_of(&path);
         Ok(Flow {
             delay: path.latency * latency_factor,
             work: if path.bound.is_finite() { bytes / self.model.bandwidth_factor.at(bytes) } else { 0.0 },
@@ -209,6 +217,11 @@ impl Network {
             up: path.up,
             varying: if path.varies { &self.crossings } else { &[] },
         })
+    }
+
+    #[inline]
+    fn loads_of(&self, path: &Path) -> &[Load] {
+        &self.loads[path.loads.start as usize..path.loads.end as usize]
     }
 
     #[inline(never)]
@@ -231,9 +244,9 @@ impl Network {
         }
         path.loads = self.cached_loads as u32..self.loads.len() as u32;
         let is_worth_keeping =
-            self.cache.len() < PATHS_KEPT_ANYWAY || path.loads.len() > SHORT_PATH && self.note_seen((from, to));
+            self.cache.len() < PAIRS_KEPT_ANYWAY || path.loads.len() > SHORT_PATH && self.note_seen((from, to));
         if !path.varies && is_worth_keeping && self.loads.len() <= CACHED_LOADS {
-            self.cache.insert((from, to), path.clone());
+            self.cache.entry((from.min(to), from.max(to))).or_default()[usize::from(from > to)] = Some(path.clone());
             self.cached_loads = self.loads.len();
         }
         Ok(path)

@@ -5,6 +5,8 @@
 /// The place of an item that is in no heap.
 pub const ABSENT: u32 = u32::MAX;
 
+const SPARE_ENTRIES: usize = 128;
+
 /// Items, which are indices into a table of places, by least key.
 #[derive(Debug, Default)]
 pub struct Heap {
@@ -51,6 +53,10 @@ impl Heap {
         let key = self.entries[place].0;
         if let Some(last) = self.entries.pop().filter(|_| place < self.entries.len()) {
             self.replace(place, last, places);
+        }
+        // Flows wander from group to group, and each would else keep room for the most that it ever had.
+        if self.entries.capacity() > 4 * self.entries.len() + SPARE_ENTRIES {
+            self.entries.shrink_to(2 * self.entries.len());
         }
         key
     }

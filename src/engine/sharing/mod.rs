@@ -26,7 +26,7 @@ use self::links::Link;
 use self::uses::Uses;
 use super::agenda::Agenda;
 use super::pool::Pool;
-use super::prefetch::prefetch;
+use crate::prefetch::prefetch;
 
 const NONE: u32 = u32::MAX;
 /// A link without capacity, whose group holds new flows until they are solved.

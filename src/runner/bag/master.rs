@@ -14,6 +14,7 @@ use super::slave::poll_now;
 use super::team::Team;
 use crate::actor::{Activity, Actor, Failure, Notice, ProcessId};
 use crate::diagnostic::Error;
+use crate::prefetch::prefetch;
 use crate::strategy::bag::{Protocol, SlaveId};
 use crate::units::{Bytes, Flops, Seconds};
 
@@ -174,6 +175,10 @@ impl<'a, A: Actor> Master<'a, A> {
     }
 
     fn take_request(&mut self, request: &Report) -> Result<(), Error> {
+        // Among thousands of slaves none of this is in the cache, and all of it is needed for the answer.
+        prefetch(&self.team.members[request.slave]);
+        prefetch(&self.recorder.borrow().tallies[request.slave]);
+        self.desk.prefetch(request.slave);
         self.recorder.borrow_mut().bytes_moved += request.bytes;
         match self.team.protocol {
             Protocol::Pull { request_flops, .. } if request_flops > 0.0 => {

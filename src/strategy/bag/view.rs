@@ -5,6 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Crew, Slave, SlaveId, TaskId};
+use crate::prefetch::prefetch;
 use crate::workload::bag::{TaskSet, Tasks};
 
 /// What a master knows: announced sizes, declared speeds, and what its messages have told it. Never the future.
@@ -170,6 +171,12 @@ impl View {
         self.set_idle(slave, false);
         let seconds = tasks.len() as f64 * self.crew.slaves[slave].seconds(&self.tasks.get(tasks.start));
         self.standings[slave].free_at = self.standings[slave].free_at.max(self.now) + seconds;
+    }
+
+    #[inline]
+    pub(crate) fn prefetch(&self, slave: SlaveId) {
+        prefetch(&self.standings[slave]);
+        prefetch(&self.crew.slaves[slave]);
     }
 
     pub(crate) fn set_up(&mut self, slave: SlaveId, up: bool) {

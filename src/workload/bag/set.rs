@@ -24,16 +24,28 @@ impl TaskSet {
     pub fn insert(&mut self, task: TaskId) -> bool {
         let Some(at) = (task / 64).checked_sub(self.full_words) else { return false };
         if at as usize >= self.words.len() {
-            self.words.resize(at as usize + 1, 0);
+            self.grow_to(at as usize);
         }
         let (word, bit) = (&mut self.words[at as usize], 1 << (task % 64));
         let is_new = *word & bit == 0;
         *word |= bit;
+        if *word == u64::MAX {
+            self.drop_full_words();
+        }
+        is_new
+    }
+
+    #[cold]
+    fn grow_to(&mut self, at: usize) {
+        self.words.resize(at + 1, 0);
+    }
+
+    #[cold]
+    fn drop_full_words(&mut self) {
         while self.words.front() == Some(&u64::MAX) {
             self.words.pop_front();
             self.full_words += 1;
         }
-        is_new
     }
 
     /// The first task that is not in the set.

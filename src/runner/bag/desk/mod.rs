@@ -16,6 +16,7 @@ use super::messages::{Command, Feat, Jobs, News, Order, Report};
 use super::recorder::Recorder;
 use super::survey::Shortcuts;
 use crate::diagnostic::Error;
+use crate::prefetch::prefetch;
 use crate::random::Random;
 use crate::strategy::bag::{Crew, Decisions, Event, Protocol, SlaveId, Strategy, TaskId, View};
 use crate::workload::bag::{TaskQueue, Tasks};
@@ -109,6 +110,12 @@ impl Desk {
 
     pub fn expects_reports(&self) -> bool {
         self.protocol == Protocol::Overlapped || self.actual.have_results()
+    }
+
+    #[inline]
+    pub fn prefetch(&self, slave: SlaveId) {
+        prefetch(&self.files[slave]);
+        self.view.prefetch(slave);
     }
 
     pub fn is_up(&self, slave: SlaveId) -> bool {

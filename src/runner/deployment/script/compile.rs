@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
 use super::{Program, Step};
 use crate::diagnostic::{Diagnostic, Diagnostics};
 use crate::platform::{DiskId, HostId, ModelKind, Platform, Route, Router};
@@ -39,6 +42,7 @@ enum Users {
 struct Compiler<'a> {
     platform: &'a Platform,
     program: Program,
+    mailboxes: IndexSet<Box<str>, FxBuildHasher>,
     /// By mailbox: its senders and its receivers.
     users: Vec<[Users; 2]>,
     /// The loops that are open: their first step, their `repeat`, and how often that step is taken.
@@ -46,15 +50,21 @@ struct Compiler<'a> {
 }
 
 pub fn prepare(setting: &Setting, members: &[Member], diagnostics: &mut Diagnostics) -> Option<Box<dyn Application>> {
-    let mut compiler =
-        Compiler { platform: setting.platform, program: Program::default(), users: Vec::new(), loops: Vec::new() };
+    let mut compiler = Compiler {
+        platform: setting.platform,
+        program: Program::default(),
+        mailboxes: IndexSet::default(),
+        users: Vec::new(),
+        loops: Vec::new(),
+    };
     for member in members {
         compiler.compile(member, diagnostics);
     }
     if setting.is_complete && !diagnostics.has_errors() {
         compiler.check_messages(members, setting.model.kind != ModelKind::Constant, diagnostics);
     }
-    Some(Box::new(Arc::new(compiler.program)))
+    let mailbox_names = compiler.mailboxes.iter().flat_map(|name| [name, "\n"]).collect();
+    Some(Box::new(Arc::new(Program { mailbox_count: compiler.mailboxes.len(), mailbox_names, ..compiler.program })))
 }
 
 impl<'a> Compiler<'a> {
@@ -129,7 +139,7 @@ impl<'a> Compiler<'a> {
 
     /// `side` is 0 for sending.
     fn mailbox(&mut self, name: &str, side: usize, host: HostId) -> u32 {
-        let names = &mut self.program.mailboxes;
+        let names = &mut self.mailboxes;
         let index = names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.into()).0);
         self.users.resize(names.len(), Default::default());
         let users = &mut self.users[index][side];
@@ -183,13 +193,13 @@ impl<'a> Compiler<'a> {
 
     /// The first step of a member that names a mailbox.
     fn mention(&self, member: &Member<'a>, mailbox: usize) -> Word<'a> {
-        let names_it = |word: &Word| split_word(split_word(word.text()).1).0 == &*self.program.mailboxes[mailbox];
+        let names_it = |word: &Word| split_word(split_word(word.text()).1).0 == &*self.mailboxes[mailbox];
         member.declaration.arguments().find(names_it).unwrap_or(member.declaration.function())
     }
 
     fn one_sided(&self, mailbox: usize, side: usize) -> Diagnostic {
-        let name = &self.program.mailboxes[mailbox];
-        let lacking_us = self.program.mailboxes.iter().zip(&self.users).filter(|(_, users)| users[side] == Users::None);
+        let name = &self.mailboxes[mailbox];
+        let lacking_us = self.mailboxes.iter().zip(&self.users).filter(|(_, users)| users[side] == Users::None);
         Diagnostic::warning(format!("no script {} mailbox `{name}`", ["receives from", "sends to"][side]))
             .help("a message needs a step on both sides")
             .suggest(name, lacking_us.map(|(other, _)| other))

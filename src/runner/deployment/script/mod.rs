@@ -2,11 +2,10 @@
 
 mod compile;
 
+use std::cell::LazyCell;
 use std::ops::Range;
 use std::sync::Arc;
 
-use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
 use smallvec::SmallVec;
 
 use super::{Application, Family, Launched, Seat};
@@ -42,7 +41,9 @@ struct Program {
     steps: Vec<Step>,
     /// The steps of each member.
     scripts: Vec<Range<u32>>,
-    mailboxes: IndexSet<Box<str>, FxBuildHasher>,
+    mailbox_count: usize,
+    /// Their names, a line each. Only the report of a deadlock needs them.
+    mailbox_names: String,
 }
 
 impl Program {
@@ -59,7 +60,8 @@ struct Running {
 impl Application for Arc<Program> {
     fn launch(&self, simulation: &mut Simulation, _: &Run) -> Result<Box<dyn Launched>, Error> {
         let program = Arc::clone(self);
-        let mailboxes = simulation.mailboxes(self.mailboxes.len(), move |index| program.mailboxes[index].to_string());
+        let names = LazyCell::new(move || program.mailbox_names.lines().map(String::from).collect::<Vec<_>>());
+        let mailboxes = simulation.mailboxes(self.mailbox_count, move |index| names[index].clone());
         Ok(Box::new(Running { program: Arc::clone(self), mailboxes }))
     }
 }

@@ -11,7 +11,9 @@ const MOST_BYTES: usize = 8 * CACHE_LINE;
 #[inline]
 pub(crate) fn prefetch<T: ?Sized>(value: &T) {
     let (start, size) = (std::ptr::from_ref(value).cast::<i8>(), size_of_val(value).min(MOST_BYTES));
-    (0..size).step_by(CACHE_LINE).for_each(|offset| prefetch_line(start.wrapping_add(offset)));
+    for line in 0..size.div_ceil(CACHE_LINE) {
+        prefetch_line(start.wrapping_add(line * CACHE_LINE));
+    }
     prefetch_line(start.wrapping_add(size.saturating_sub(1)));
 }
 
