@@ -237,7 +237,7 @@ impl Actor for Simulated {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn recv<T: Message>(&self, mailbox: Mailbox<T>) -> Incoming<T> {
         let operation = self.world.borrow_mut().recv(mailbox.id, self.host);
         Incoming(Hold { world: Rc::clone(&self.world), operation }, PhantomData)
@@ -323,7 +323,7 @@ impl Actor for Simulated {
         self.world.borrow_mut().take_notice(self.process)
     }
 
-    #[inline]
+    #[inline(always)]
     fn notice(&self) -> impl Future<Output = Notice> + Unpin {
         poll_fn(|_| {
             let world = &mut *self.world.borrow_mut();
@@ -341,7 +341,7 @@ impl Actor for Simulated {
         let mut yielded = false;
         poll_fn(move |_| {
             let world = &mut *self.world.borrow_mut();
-            if mem::replace(&mut yielded, true) || world.runnable.is_empty() && world.requests.is_empty() {
+            if mem::replace(&mut yielded, true) || !world.can_others_run() {
                 return Poll::Ready(());
             }
             world.wake(self.process);

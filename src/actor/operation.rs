@@ -86,7 +86,7 @@ impl World {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn send(&mut self, mailbox: u32, host: HostId, slot: u32, bytes: f64) -> u32 {
         let (id, matched) = self.meet(mailbox, SENDER, host);
         let operation = &mut self.operations[id];
@@ -100,7 +100,7 @@ impl World {
         id
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn recv(&mut self, mailbox: u32, host: HostId) -> u32 {
         let (id, matched) = self.meet(mailbox, RECEIVER, host);
         if matched && self.operations[id].state == State::Waiting {

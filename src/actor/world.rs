@@ -40,7 +40,9 @@ pub struct World {
     pub post: Post,
     pub processes: Vec<Process>,
     pub turns: Vec<Turn>,
-    pub runnable: VecDeque<u32>,
+    /// Those from `next_runnable` on are yet to take their turn.
+    runnable: Vec<u32>,
+    next_runnable: usize,
     /// The process whose turn it is.
     pub current: u32,
     pub turn_count: u32,
@@ -64,7 +66,8 @@ impl World {
             post: Post::default(),
             processes: Vec::new(),
             turns: Vec::new(),
-            runnable: VecDeque::new(),
+            runnable: Vec::new(),
+            next_runnable: 0,
             current: NOBODY,
             turn_count: 0,
             requests: VecDeque::new(),
@@ -92,14 +95,27 @@ impl World {
     #[inline]
     pub fn wake(&mut self, process: u32) {
         if !std::mem::replace(&mut self.turns[process as usize].runnable, true) {
-            self.runnable.push_back(process);
+            self.runnable.push(process);
         }
+    }
+
+    #[inline]
+    pub fn can_others_run(&self) -> bool {
+        !(self.runnable.is_empty() && self.requests.is_empty())
     }
 
     /// Gives the turn to the next process that can run.
     #[inline]
     pub fn next_turn(&mut self) -> Option<u32> {
-        self.current = self.runnable.pop_front()?;
+        self.current = *self.runnable.get(self.next_runnable)?;
+        self.next_runnable += 1;
+        if self.next_runnable == self.runnable.len() {
+            self.runnable.clear();
+            self.next_runnable = 0;
+        } else if self.next_runnable > self.turns.len() {
+            // Actors that keep yielding to each other never let the list run out.
+            self.runnable.drain(..std::mem::take(&mut self.next_runnable));
+        }
         self.turn_count = self.turn_count.wrapping_add(1);
         let turn = &mut self.turns[self.current as usize];
         (turn.runnable, turn.awaits_notice, turn.number) = (false, false, self.turn_count);

@@ -15,7 +15,7 @@ const DEEPEST_INSERTION: usize = 96;
 /// A refill brings about this many entries near, so that their records can be fetched together.
 const BATCH: usize = 32;
 /// Larger buckets give their memory back when they are emptied.
-const KEPT_CAPACITY: usize = 512;
+const KEPT_CAPACITY: usize = 128;
 
 /// Items by date. Those of one date keep the order in which they came.
 #[derive(Debug)]

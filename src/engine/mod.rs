@@ -255,7 +255,7 @@ impl Engine {
     #[inline(always)]
     fn step(&mut self, limit: f64, even_if_idle: bool) -> bool {
         let change = self.profiles.next_date();
-        let date = match self.sharing.next_date(limit.min(change)) {
+        let date = match self.sharing.next_date(if limit < change { limit } else { change }) {
             Some(date) => date,
             None if change <= limit.min(f64::MAX) && (even_if_idle || self.sharing.has_dates()) => change,
             None => return false,

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 use std::sync::Arc;
 
+use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::sharing::{Demand, Load};
@@ -36,7 +37,8 @@ pub struct Network {
     /// Paths that never change. The loads of one more path, which is not cached, may follow theirs.
     ///
     /// Both directions stand under the lower host, since a request and its answer then cost one trip to memory.
-    cache: FxHashMap<(HostId, HostId), [Option<Path>; 2]>,
+    /// They lie in the order of their first use, which is often the order of every later one.
+    cache: IndexMap<(HostId, HostId), [Option<Path>; 2], FxBuildHasher>,
     loads: Vec<Load>,
     cached_loads: usize,
     misses: usize,
@@ -111,7 +113,7 @@ impl Network {
             route: Route::default(),
             varying: FxHashMap::default(),
             crossings: Vec::new(),
-            cache: FxHashMap::default(),
+            cache: IndexMap::default(),
             loads: Vec::new(),
             cached_loads: 0,
             misses: 0,

@@ -2,7 +2,7 @@
 
 use super::heap::{ABSENT, Heap};
 use super::links::Sum;
-use super::uses::Use;
+use super::uses::Place;
 use super::{NONE, Phase, Sharing};
 
 /// The flows whose bottleneck is one link.
@@ -169,15 +169,22 @@ impl<T: Default> Sharing<T> {
     /// The lowest level at which a flow meets a ceiling or its bound, and the link in the first case.
     pub(super) fn lowest_ceiling(&self, index: u32) -> (f64, Option<u32>) {
         let flow = &self.flows[index];
-        let links = flow.uses.clone().map(|at| self.uses[at].link).filter(|&id| id != NONE);
+        // A use in a cell is on a watched link, which has no ceiling.
+        let links = flow.uses.clone().filter_map(|at| self.link_outside_cell(at));
         links.fold((flow.top_level(), None), |lowest, id| {
             if self.links[id].ceiling < lowest.0 { (self.links[id].ceiling, Some(id)) } else { lowest }
         })
     }
 
     #[inline]
+    fn link_outside_cell(&self, at: u32) -> Option<u32> {
+        if let Place::Link(id) = self.uses[at].place() { Some(id) } else { None }
+    }
+
+    /// For a use that is in no cell.
+    #[inline]
     fn watched_link(&self, at: u32) -> Option<u32> {
-        Some(self.uses[at].link).filter(|&id| id != NONE && self.links[id].watched)
+        self.link_outside_cell(at).filter(|&id| self.links[id].watched)
     }
 
     /// The group is loose, and `virtual_work` is the work left over the flow's weight.
@@ -187,8 +194,8 @@ impl<T: Default> Sharing<T> {
         group.ends.set(index, group.clock + virtual_work, &mut self.places.ends);
         group.ceilings.set(index, ceiling, &mut self.places.ceilings);
         for at in flow.uses.clone() {
-            if self.watched_link(at).is_some() {
-                self.enter_cell(at, id);
+            if let Some(link) = self.watched_link(at) {
+                self.enter_cell(at, id, link);
             }
         }
     }
@@ -196,8 +203,8 @@ impl<T: Default> Sharing<T> {
     /// Takes a flow out of its group, which is loose. Returns its virtual work and its ceiling.
     pub(super) fn leave_group(&mut self, index: u32) -> (f64, f64) {
         for at in self.flows[index].uses.clone() {
-            if self.watched_link(at).is_some() {
-                self.leave_cell(at);
+            if let Place::Cell(cell) = self.uses[at].place() {
+                self.leave_cell(at, cell);
             }
         }
         let id = self.flows[index].group;
@@ -214,13 +221,13 @@ impl<T: Default> Sharing<T> {
     }
 
     #[inline]
-    pub(super) fn enter_cell(&mut self, at: u32, group: u32) {
-        let Use { link, load, .. } = self.uses[at];
+    pub(super) fn enter_cell(&mut self, at: u32, group: u32, link: u32) {
         let id = self.find_cell(group, link).unwrap_or_else(|| self.open_cell(group, link));
         let cell = &mut self.cells[id];
         cell.flows += 1;
-        cell.demand.add(load);
-        (self.uses[at].cell, self.links[link].recent_cell) = (id, id);
+        cell.demand.add(self.uses[at].load);
+        self.links[link].recent_cell = id;
+        self.uses[at].move_to(Place::Cell(id));
         self.uses.push(&mut cell.head, at);
     }
 
@@ -243,12 +250,12 @@ impl<T: Default> Sharing<T> {
     }
 
     #[inline]
-    pub(super) fn leave_cell(&mut self, at: u32) {
-        let Use { cell: id, load, .. } = self.uses[at];
+    pub(super) fn leave_cell(&mut self, at: u32, id: u32) {
         let cell = &mut self.cells[id];
+        self.uses[at].move_to(Place::Link(cell.link));
         self.uses.unlink(&mut cell.head, at);
         cell.flows -= 1;
-        cell.demand.value -= load;
+        cell.demand.value -= self.uses[at].load;
         if cell.flows == 0 {
             self.close_cell(id);
         } else if cell.demand.is_worn() {

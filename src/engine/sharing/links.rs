@@ -3,7 +3,7 @@
 use std::mem;
 use std::ops::Range;
 
-use super::uses::Use;
+use super::uses::{Place, Use};
 use super::{ARRIVALS, NONE, Phase, ROUNDING, Sharing};
 
 /// The occupant of an unused resource. Link 0 is `ARRIVALS`, which is on no resource.
@@ -105,8 +105,8 @@ impl<T: Default> Sharing<T> {
     #[inline(always)]
     pub(super) fn attach(&mut self, index: u32, work: f64) {
         let block = self.flows[index].uses.clone();
-        for (at, Use { resource, .. }) in (block.start..).zip(self.uses.block(&block)) {
-            match &mut self.occupants[*resource as usize] {
+        for (at, next) in (block.start..).zip(self.uses.block(&block)) {
+            match &mut self.occupants[next.resource()] {
                 occupant @ &mut FREE => *occupant = SOLE | at,
                 _ => return self.attach_among_others(index, at..block.end, work),
             }
@@ -119,7 +119,7 @@ impl<T: Default> Sharing<T> {
     fn attach_among_others(&mut self, index: u32, rest: Range<u32>, work: f64) {
         let mut fits = true;
         for at in rest {
-            match &mut self.occupants[self.uses[at].resource as usize] {
+            match &mut self.occupants[self.uses[at].resource()] {
                 occupant @ &mut FREE => *occupant = SOLE | at,
                 _ => fits &= self.join_link(at),
             }
@@ -134,18 +134,20 @@ impl<T: Default> Sharing<T> {
 
     /// Counts a use on its resource, which is occupied. Returns whether there is room for the flow at its bound.
     fn join_link(&mut self, at: u32) -> bool {
-        let Use { resource, load, flow, .. } = self.uses[at];
-        let mut id = self.occupants[resource as usize];
+        let (Use { load, flow, .. }, resource) = (self.uses[at], self.uses[at].resource());
+        let mut id = self.occupants[resource];
         if id & SOLE != 0 {
             let first = id & !SOLE;
-            id = self.claim_link(resource);
-            self.occupants[resource as usize] = id;
+            id = self.claim_link(resource as u32);
+            self.occupants[resource] = id;
             let link = &mut self.links[id];
-            (link.flows, link.demand, self.uses[first].link) = (1, self.uses[first].load, id);
+            (link.flows, link.demand) = (1, self.uses[first].load);
+            self.uses[first].move_to(Place::Link(id));
             self.uses.push(&mut link.plain, first);
         }
         let link = &mut self.links[id];
-        (link.flows, link.demand, self.uses[at].link) = (link.flows + 1, link.demand + load, id);
+        (link.flows, link.demand) = (link.flows + 1, link.demand + load);
+        self.uses[at].move_to(Place::Link(id));
         if !link.watched && link.ceiling * link.demand > 1.0 {
             let top = self.uses.list(link.plain).map(|other| self.level_of(other.flow)).fold(0.0, f64::max);
             match self.links[id].ceiling_above(top) {
@@ -168,8 +170,11 @@ impl<T: Default> Sharing<T> {
     #[inline(always)]
     pub(super) fn detach(&mut self, index: u32) {
         let mut has_links = false;
-        for &Use { link, resource, .. } in self.uses.block(&self.flows[index].uses) {
-            if link == NONE { self.occupants[resource as usize] = FREE } else { has_links = true }
+        for at in self.uses.block(&self.flows[index].uses) {
+            match at.place() {
+                Place::Resource(resource) => self.occupants[resource as usize] = FREE,
+                _ => has_links = true,
+            }
         }
         if has_links {
             self.leave_links(index);
@@ -184,14 +189,14 @@ impl<T: Default> Sharing<T> {
             self.leave_group(index);
         }
         for at in self.flows[index].uses.clone() {
-            if self.uses[at].link != NONE {
-                self.leave_link(at, pinned);
+            if let Place::Link(id) = self.uses[at].place() {
+                self.leave_link(at, id, pinned);
             }
         }
     }
 
-    fn leave_link(&mut self, at: u32, pinned: bool) {
-        let Use { link: id, load, flow, .. } = self.uses[at];
+    fn leave_link(&mut self, at: u32, id: u32, pinned: bool) {
+        let Use { load, flow, .. } = self.uses[at];
         let link = &mut self.links[id];
         (link.flows, link.demand) = (link.flows - 1, link.demand - load);
         if pinned || !link.watched {
@@ -249,7 +254,7 @@ impl<T: Default> Sharing<T> {
             let Use { flow, next, .. } = self.uses[at];
             if self.flows[flow].phase == Phase::Grouped {
                 self.uses.unlink(&mut self.links[id].plain, at);
-                self.enter_cell(at, self.flows[flow].group);
+                self.enter_cell(at, self.flows[flow].group, id);
             }
             at = next;
         }
@@ -286,7 +291,7 @@ impl<T: Default> Sharing<T> {
         if let Some(ceiling) = link.ceiling_above(link.top).filter(|_| self.groups[id as usize].is_empty()) {
             while let Some(&cell) = self.links[id].cells.last() {
                 let at = self.cells[cell].head;
-                self.leave_cell(at);
+                self.leave_cell(at, cell);
                 self.uses.push(&mut self.links[id].plain, at);
             }
             self.links[id].watched = false;

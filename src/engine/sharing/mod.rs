@@ -23,7 +23,7 @@ use std::ops::Range;
 use self::groups::{Cell, Group};
 use self::heap::{ABSENT, Heap};
 use self::links::Link;
-use self::uses::Uses;
+use self::uses::{Place, Uses};
 use super::agenda::Agenda;
 use super::pool::Pool;
 use crate::prefetch::prefetch;
@@ -263,8 +263,9 @@ impl<T: Default> Sharing<T> {
             self.solve();
         }
         let group_date = self.group_dates.least_key();
-        let date = self.first_due(limit.min(group_date)).map_or(group_date, |(date, _)| date);
-        (date <= limit && date.is_finite()).then_some(date)
+        let date =
+            self.first_due(if limit < group_date { limit } else { group_date }).map_or(group_date, |(date, _)| date);
+        (date <= limit && date < f64::INFINITY).then_some(date)
     }
 
     /// Now and then, among many flows: prefetches those that begin or end their work soon, and shows their tags.
@@ -277,9 +278,11 @@ impl<T: Default> Sharing<T> {
             prefetch(self.uses.block(&flow.uses));
             is_due(&flow.tag);
         }
-        flows
-            .flat_map(|flow| self.uses.block(&flow.uses))
-            .for_each(|at| prefetch(&self.occupants[at.resource as usize]));
+        for at in flows.flat_map(|flow| self.uses.block(&flow.uses)) {
+            if let Place::Resource(resource) = at.place() {
+                prefetch(&self.occupants[resource as usize]);
+            }
+        }
     }
 
     /// Whether any flow is on its way to a date, however late.

@@ -9,14 +9,51 @@ use super::{Demand, NONE};
 pub struct Use {
     /// The share of the resource that the flow takes per unit of level.
     pub load: f64,
-    pub resource: u32,
     pub flow: u32,
-    /// The resource's record, or `NONE` while the flow has it alone.
-    pub link: u32,
-    /// The cell whose list this is in, where the link is watched and the flow in a group.
-    pub cell: u32,
+    /// A `Place`, with its kind in the top two bits.
+    place: u32,
     previous: u32,
     pub next: u32,
+}
+
+/// Where a use is entered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// Nowhere: its flow has this resource alone, or has not begun to use it.
+    Resource(u32),
+    Link(u32),
+    /// On a watched link, for a flow in a group.
+    Cell(u32),
+}
+
+const ON_LINK: u32 = 1 << 30;
+const IN_CELL: u32 = 2 << 30;
+
+impl Use {
+    #[inline(always)]
+    pub fn place(&self) -> Place {
+        match self.place {
+            ..ON_LINK => Place::Resource(self.place),
+            ON_LINK..IN_CELL => Place::Link(self.place - ON_LINK),
+            _ => Place::Cell(self.place - IN_CELL),
+        }
+    }
+
+    #[inline(always)]
+    pub fn move_to(&mut self, place: Place) {
+        self.place = match place {
+            Place::Resource(resource) => resource,
+            Place::Link(link) => ON_LINK + link,
+            Place::Cell(cell) => IN_CELL + cell,
+        };
+    }
+
+    /// Its resource, for a flow that is about to begin.
+    #[inline(always)]
+    pub fn resource(&self) -> usize {
+        debug_assert!(self.place < ON_LINK);
+        self.place as usize
+    }
 }
 
 /// All uses.
@@ -40,8 +77,7 @@ impl Uses {
             _ => self.grow(length),
         };
         for (place, load) in self.uses[start..start + length].iter_mut().zip(demand.loads) {
-            (place.load, place.resource, place.flow, place.link) =
-                (load.share * demand.weight, load.resource, flow, NONE);
+            (place.load, place.flow, place.place) = (load.share * demand.weight, flow, load.resource);
         }
         start as u32..(start + length) as u32
     }

@@ -57,6 +57,7 @@ struct Master<'a, A: Actor> {
     /// Filled when the first process fails.
     members_by_process: FxHashMap<ProcessId, usize>,
     is_standing_by: bool,
+    may_have_notices: bool,
 }
 
 struct Flight<A: Actor> {
@@ -90,6 +91,7 @@ impl<'a, A: Actor> Master<'a, A> {
             troubles: vec![(false, false); team.members.len()],
             members_by_process: FxHashMap::default(),
             is_standing_by: false,
+            may_have_notices: true,
         }
     }
 
@@ -120,6 +122,7 @@ impl<'a, A: Actor> Master<'a, A> {
     /// Does all that can be done at this date. Returns a value once the master's work is over.
     fn advance(&mut self, context: &mut Context) -> Result<Option<()>, Error> {
         self.desk.advance_to(self.me.now().0)?;
+        self.may_have_notices = true;
         loop {
             while self.take_event(context)? {}
             let has_begun = self.begin_more()?;
@@ -134,7 +137,8 @@ impl<'a, A: Actor> Master<'a, A> {
             } else if std::mem::take(&mut self.is_standing_by) {
                 self.me.resume();
             }
-            if !has_begun {
+            // What has just begun is polled once, so that its end wakes the master.
+            if !has_begun || !self.take_event(context)? {
                 return Ok(None);
             }
         }
@@ -143,10 +147,15 @@ impl<'a, A: Actor> Master<'a, A> {
     /// Returns whether anything had happened.
     #[inline]
     fn take_event(&mut self, context: &mut Context) -> Result<bool, Error> {
-        let notice = Pin::new(&mut self.me.notice()).poll(context);
-        if let Poll::Ready(notice) = notice {
-            self.heed(notice, context)?;
-        } else if let Some(flight) = &mut self.sending
+        if self.may_have_notices {
+            let notice = Pin::new(&mut self.me.notice()).poll(context);
+            if let Poll::Ready(notice) = notice {
+                return self.heed(notice, context).map(|()| true);
+            }
+            // During its own turn, a master gets notices only of what it has announced.
+            self.may_have_notices = !(self.flights.is_empty() && self.listening.is_empty());
+        }
+        if let Some(flight) = &mut self.sending
             && let Poll::Ready(result) = Pin::new(&mut flight.activity).poll(context)
         {
             let (slave, cargo) = (flight.slave, flight.cargo);
@@ -229,7 +238,7 @@ impl<'a, A: Actor> Master<'a, A> {
         Flight { activity: self.me.send(inbox, order, bytes), slave, cargo }
     }
 
-    #[inline]
+    #[inline(always)]
     fn land(&mut self, slave: SlaveId, cargo: Cargo, result: Result<(), Failure>) -> Result<(), Error> {
         if result.is_ok() {
             return self.desk.note_delivery(slave, cargo);
@@ -239,6 +248,7 @@ impl<'a, A: Actor> Master<'a, A> {
         self.change(member, |(_, is_cut)| *is_cut = true)
     }
 
+    #[inline(never)]
     fn heed(&mut self, notice: Notice, context: &mut Context) -> Result<(), Error> {
         match notice {
             Notice::Over(key) if key % 2 == 0 => {

@@ -26,7 +26,7 @@ impl Job {
 }
 
 pub(super) fn input_bytes(jobs: &[Job]) -> f64 {
-    jobs.iter().map(|job| job.bytes * job.tasks.len() as f64).sum()
+    jobs.iter().map(|job| job.bytes * f64::from(job.tasks.end - job.tasks.start)).sum()
 }
 
 /// A message to a slave.

@@ -7,11 +7,12 @@ use crate::random::Random;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Decision {
-    /// Adds the first `count` waiting tasks to the message in the making.
-    PackFirst {
+    /// Sends the first `count` waiting tasks in one message.
+    SendFirst {
         count: u32,
+        slave: SlaveId,
     },
-    /// Adds these to it.
+    /// Adds these to the message in the making.
     Pack {
         tasks: Range<TaskId>,
     },
@@ -64,7 +65,7 @@ impl Decisions {
     /// Gives the first `count` waiting tasks, or all if fewer wait, to a slave in one message.
     #[inline]
     pub fn assign_first(&mut self, count: u32, slave: SlaveId) {
-        self.list.extend([Decision::PackFirst { count }, Decision::Send { slave }]);
+        self.list.push(Decision::SendFirst { count, slave });
     }
 
     /// Gives a slave a task that another has already. The copy that ends first counts.

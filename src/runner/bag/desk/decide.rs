@@ -19,7 +19,7 @@ impl Desk {
         let (mut list, mut has_acted) = (std::mem::take(&mut self.decisions.list), false);
         for decision in list.drain(..) {
             match decision {
-                Decision::PackFirst { count } => self.pack_first(count),
+                Decision::SendFirst { count, slave } => has_acted |= self.send_first(count, slave)?,
                 Decision::Pack { tasks } => self.pack(tasks)?,
                 Decision::Send { slave } => has_acted |= self.send_packed(slave)?,
                 Decision::WakeAt { date } if date.is_nan() => return Err(self.misuse("asked to be woken at no date")),
@@ -57,12 +57,19 @@ impl Desk {
     }
 
     #[inline]
-    fn pack_first(&mut self, count: u32) {
+    fn send_first(&mut self, count: u32, slave: SlaveId) -> Result<bool, Error> {
         for _ in 0..count {
-            let Some(task) = self.view.first_waiting() else { return };
+            let Some(task) = self.view.first_waiting() else { break };
             self.view.take(task);
+            if count == 1 && self.view.is_up(slave) {
+                // The usual message, of one task, is made in place.
+                self.entrust(slave, task..task + 1);
+                self.post(slave, Command::Work([Job::new(task..task + 1, self.actual.get(task))].into()));
+                return Ok(true);
+            }
             self.add_to_packed(task);
         }
+        self.send_packed(slave)
     }
 
     fn pack(&mut self, tasks: Range<TaskId>) -> Result<(), Error> {
@@ -96,7 +103,7 @@ impl Desk {
     }
 
     /// Enters tasks in a slave's file.
-    #[inline]
+    #[inline(always)]
     pub(super) fn entrust(&mut self, slave: SlaveId, tasks: Range<TaskId>) {
         let file = &mut self.files[slave];
         file.held.push(tasks.clone());

@@ -69,7 +69,32 @@ impl Application for Arc<Program> {
 impl Launched for Running {
     fn deploy(&mut self, member: usize, seat: Seat) {
         let (program, mailboxes) = (Arc::clone(&self.program), self.mailboxes);
-        seat.take(move |me| script(me, program.script(member).into(), mailboxes));
+        seat.take(move |me| script(me, Steps::of(&program, member), mailboxes));
+    }
+}
+
+/// A short script lies inside its process, where it is fetched with the rest.
+enum Steps {
+    Own([Step; SHORT_SCRIPT], u8),
+    Shared(Arc<Program>, usize),
+}
+
+const SHORT_SCRIPT: usize = 8;
+
+impl Steps {
+    fn of(program: &Arc<Program>, member: usize) -> Self {
+        match program.script(member) {
+            steps if steps.len() > SHORT_SCRIPT => Self::Shared(Arc::clone(program), member),
+            steps => Self::Own(std::array::from_fn(|at| *steps.get(at).unwrap_or(&Step::Waitall)), steps.len() as u8),
+        }
+    }
+
+    #[inline]
+    fn as_slice(&self) -> &[Step] {
+        match self {
+            Self::Own(steps, count) => &steps[..usize::from(*count)],
+            Self::Shared(program, member) => program.script(*member),
+        }
     }
 }
 
@@ -78,20 +103,14 @@ enum Request<A: Actor> {
     Recv(A::Incoming<()>),
 }
 
-/// A short script lies inside its process, where it is fetched with the rest.
-///
 /// In SimGrid every request ends the actor's turn, even one that does not block. The yields keep that order.
 #[expect(clippy::manual_async_fn, reason = "an `async fn` would keep two copies of its arguments in each process")]
-fn script<A: Actor>(
-    me: A,
-    steps: SmallVec<[Step; 8]>,
-    boxes: Mailboxes<()>,
-) -> impl Future<Output = Result<(), Failure>> {
+fn script<A: Actor>(me: A, steps: Steps, boxes: Mailboxes<()>) -> impl Future<Output = Result<(), Failure>> {
     async move {
         let mut requests = SmallVec::<[Request<A>; 2]>::new();
         let mut rounds_left = SmallVec::<[u64; 1]>::new();
         let mut next = 0;
-        while let Some(step) = steps.get(next as usize) {
+        while let Some(step) = steps.as_slice().get(next as usize) {
             next += 1;
             let blocking = match *step {
                 Step::Compute(flops) => me.compute(flops),
