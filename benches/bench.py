@@ -74,6 +74,11 @@ def python_with(*packages: str) -> Path:
     return folder / "bin" / "python"
 
 
+def run_rust(program: str) -> None:
+    """Runs one of the Rust programs in benches/, which prints its own table."""
+    subprocess.run(["cargo", "run", "--quiet", "--release", "--example", program], cwd=ROOT, check=True)
+
+
 def header(*titles: str) -> None:
     row(*titles)
     print("|---" * len(titles) + "|")

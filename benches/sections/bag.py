@@ -16,13 +16,9 @@ def write_star(bench: Bench, rng: random.Random) -> None:
     for slave in range(SLAVES):
         bandwidth, latency = rng.uniform(10, 125), rng.uniform(20, 200)
         lines.append(f'<host id="n{slave}" speed="{rng.uniform(1, 8):.4f}Gf"/>')
-        lines.append(
-            f'<link id="l{slave}" bandwidth="{bandwidth:.2f}MBps" latency="{latency:.1f}us"/>'
-        )
+        lines.append(f'<link id="l{slave}" bandwidth="{bandwidth:.2f}MBps" latency="{latency:.1f}us"/>')
     for slave in range(SLAVES):
-        lines.append(
-            f'<route src="master" dst="n{slave}"><link_ctn id="uplink"/><link_ctn id="l{slave}"/></route>'
-        )
+        lines.append(f'<route src="master" dst="n{slave}"><link_ctn id="uplink"/><link_ctn id="l{slave}"/></route>')
     write_xml(bench.scratch / "platform.xml", [*lines, "</zone>"])
 
 
@@ -35,9 +31,7 @@ def run(bench: Bench) -> None:
         ["tasks.csv"],
         ["master", *(f"n{slave}" for slave in range(SLAVES))],
     )
-    listed = bench.gridloom("strategies", "--format", "json", repetitions=1).json()[
-        "strategies"
-    ]
+    listed = bench.gridloom("strategies", "--format", "json", repetitions=1).json()["strategies"]
     command = (
         "run",
         "platform.xml",
@@ -47,10 +41,7 @@ def run(bench: Bench) -> None:
         "--strategy",
     )
     names = [entry["name"] for entry in listed if entry["workload"] == "bag"]
-    timings = {
-        name: bench.gridloom(*command, name, repetitions=3 if name == "dynamic" else 1)
-        for name in names
-    }
+    timings = {name: bench.gridloom(*command, name, repetitions=3 if name == "dynamic" else 1) for name in names}
     header("strategy", "CPU s", "times `dynamic`", "MB", "makespan over the bound")
     for name, timing in timings.items():
         slowdown = timing.seconds / timings["dynamic"].seconds

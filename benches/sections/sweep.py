@@ -1,8 +1,6 @@
 """Sweeps on one and on two threads, and what a sweep adds to its runs."""
 
-import subprocess
-
-from bench import ROOT, Bench, header, row
+from bench import ROOT, Bench, header, row, run_rust
 
 
 def run(bench: Bench) -> None:
@@ -16,4 +14,4 @@ def run(bench: Bench) -> None:
         one, two = wall_seconds(name, 1), wall_seconds(name, 2)
         row(name, one, two, one / two)
     print(flush=True)
-    subprocess.run(["cargo", "bench", "--quiet", "--bench", "tiny_runs"], cwd=ROOT, check=True)
+    run_rust("tiny_runs")

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 use std::mem;
 use std::pin::Pin;
 use std::rc::Rc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 
 use super::operation::{RECEIVER, SENDER, State, Verb};
 use super::process::{Birth, Process, once};
@@ -39,8 +39,9 @@ pub struct Pending(Hold<SENDER>);
 pub struct Incoming<T>(Hold<RECEIVER>, PhantomData<fn() -> T>);
 
 impl<const SIDE: usize> Hold<SIDE> {
+    /// A receiver is left to take its message from the mailbox and slot that this gives.
     #[inline(always)]
-    fn poll<T>(&mut self, value: impl FnOnce(&mut World, u32) -> T) -> Poll<Result<T, Failure>> {
+    fn poll(&mut self) -> Poll<Result<(u32, u32), Failure>> {
         assert!(self.operation != NOBODY, "an activity was awaited again after it had given its result");
         let world = &mut *self.world.borrow_mut();
         let operation = &mut world.operations[self.operation];
@@ -48,9 +49,12 @@ impl<const SIDE: usize> Hold<SIDE> {
             operation.waiters[SIDE] = world.current;
             return Poll::Pending;
         };
-        let result = result.map(|()| value(world, self.operation));
+        let (mailbox, slot) = (operation.mailbox, operation.slot);
+        if SIDE == RECEIVER && result.is_ok() {
+            operation.slot = NOBODY;
+        }
         world.release(mem::replace(&mut self.operation, NOBODY), SIDE, false);
-        Poll::Ready(result)
+        Poll::Ready(result.map(|()| (mailbox, slot)))
     }
 
     #[inline]
@@ -91,7 +95,7 @@ impl Future for Pending {
 
     #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context) -> Poll<Self::Output> {
-        self.0.poll(|_, _| ())
+        self.0.poll().map_ok(drop)
     }
 }
 
@@ -100,10 +104,8 @@ impl<T: 'static> Future for Incoming<T> {
 
     #[inline(always)]
     fn poll(mut self: Pin<&mut Self>, _: &mut Context) -> Poll<Self::Output> {
-        self.0.poll(|world, id| {
-            let operation = &mut world.operations[id];
-            world.post.take(operation.mailbox, mem::replace(&mut operation.slot, NOBODY))
-        })
+        let (mailbox, slot) = ready!(self.0.poll())?;
+        Poll::Ready(Ok(self.0.world.borrow_mut().post.take(mailbox, slot)))
     }
 }
 
@@ -165,13 +167,17 @@ impl Simulated {
 
     #[inline(always)]
     fn hold_if(&self, valid: bool, open: impl FnOnce(&mut World) -> u32) -> Pending {
-        let world = &mut *self.world.borrow_mut();
-        let operation = if valid {
-            open(world)
-        } else {
-            world.open(Verb::Sleep, [self.host; 2], State::Over(Err(Failure::Invalid)))
-        };
+        if valid { self.hold(open(&mut self.world.borrow_mut())) } else { self.invalid() }
+    }
+
+    #[inline(always)]
+    fn hold(&self, operation: u32) -> Pending {
         Pending(Hold { world: Rc::clone(&self.world), operation })
+    }
+
+    #[cold]
+    fn invalid(&self) -> Pending {
+        self.hold(self.world.borrow_mut().open(Verb::Sleep, [self.host; 2], State::Over(Err(Failure::Invalid))))
     }
 
     fn access(&self, disk: DiskId, size: Bytes, begin: fn(&mut Engine, DiskId, f64, Token) -> ActivityId) -> Pending {
@@ -231,10 +237,12 @@ impl Actor for Simulated {
 
     #[inline(always)]
     fn send<T: Message>(&self, mailbox: Mailbox<T>, message: T, size: Bytes) -> Pending {
-        self.hold_if(is_amount(size.0), |world| {
-            let slot = world.post.store(mailbox.id, message);
-            world.send(mailbox.id, self.host, slot, size.0)
-        })
+        if !is_amount(size.0) {
+            return self.invalid();
+        }
+        let world = &mut *self.world.borrow_mut();
+        let slot = world.post.store(mailbox.id, message);
+        self.hold(world.send(mailbox.id, self.host, slot, size.0))
     }
 
     #[inline(always)]

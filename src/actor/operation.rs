@@ -158,7 +158,7 @@ impl World {
         self.operations[id].queued = None;
     }
 
-    #[inline]
+    #[inline(never)]
     fn launch(&mut self, id: u32) {
         let operation = &mut self.operations[id];
         let [from, to] = operation.hosts;

@@ -99,7 +99,7 @@ impl Engine {
     }
 
     /// Sends data. From a host to itself that takes its loopback route.
-    #[inline]
+    #[inline(always)]
     pub fn transfer(&mut self, from: HostId, to: HostId, bytes: f64, token: Token) -> ActivityId {
         let tag = Tag { host: from, detail: to.index() as u32, ..self.tag(Kind::Transfer, bytes, token) };
         if !(self.is_up(from) && self.is_up(to)) {

@@ -80,7 +80,7 @@ impl Engine {
             .map(|crossing| crossing.link)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn condition(&self, id: HostId) -> (&Host, Condition) {
         let host = self.platform.host(id);
         (host, self.conditions.get(&id).copied().unwrap_or(Condition { ratio: host.availability, on: host.on }))

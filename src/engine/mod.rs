@@ -279,9 +279,16 @@ impl Engine {
             // Of those that began together, SimGrid ends sleeps, and flows that share a resource, in reverse.
             let rank =
                 if ended.shared || tag.kind == Kind::Sleep { -i64::from(ended.stamp) } else { ended.stamp.into() };
-            (tag.kind.class(), tag.failure.is_none(), ended.date.to_bits(), tag.start.to_bits(), rank)
+            (2 * tag.kind.class() + u8::from(tag.failure.is_none()), ended.date.to_bits(), tag.start.to_bits(), rank)
         };
-        self.ended.sort_unstable_by(|a, b| key(b).cmp(&key(a)));
+        // They often come in the right order already, and one pass that computes each key once finds that out.
+        let mut keys = self.ended.iter().map(key);
+        let first = keys.next();
+        if keys.try_fold(first, |before, next| (before <= Some(next)).then_some(Some(next))).is_some() {
+            self.ended.reverse();
+        } else if self.ended.len() > 2 {
+            self.ended.sort_unstable_by_key(|ended| std::cmp::Reverse(key(ended)));
+        }
     }
 
     #[inline(always)]

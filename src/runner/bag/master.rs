@@ -169,6 +169,8 @@ impl<'a, A: Actor> Master<'a, A> {
             if let Ok(request) = result {
                 self.take_request(&request)?;
             }
+        } else if self.working.is_none() && self.timer.is_none() {
+            return Ok(false);
         } else if poll_now(self.working.as_mut().map(|(activity, _)| activity), context) != Ok(None) {
             if let Some((_, slave)) = self.working.take() {
                 self.desk.take_request(slave)?;

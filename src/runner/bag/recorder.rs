@@ -98,7 +98,7 @@ impl Record {
     }
 
     /// A task has ended, after `seconds` of computing. Only its first end counts.
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self, task: TaskId, slave: SlaveId, seconds: f64, now: f64) {
         if self.finished.insert(task) {
             let tally = &mut self.tallies[slave];

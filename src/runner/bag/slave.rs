@@ -127,6 +127,7 @@ struct Running<A: Actor> {
 }
 
 /// The result of an activity that may not exist, if it has succeeded by now.
+#[inline(always)]
 pub(super) fn poll_now<T>(
     activity: Option<&mut (impl Future<Output = Result<T, Failure>> + Unpin)>,
     context: &mut Context,

@@ -50,15 +50,19 @@ impl RoundRobin {
     }
 
     fn next_up(&mut self, circle: usize, view: &View) -> Option<SlaveId> {
-        (0..self.circles[circle].members.len()).find_map(|_| {
+        for _ in 0..self.circles[circle].members.len() {
             let Circle { members, next } = &mut self.circles[circle];
             let member = members[*next];
             *next = if *next + 1 == members.len() { 0 } else { *next + 1 };
-            match member {
+            let found = match member {
                 Member::Slave(slave) => view.is_up(slave).then_some(slave),
                 Member::Circle(inner) => self.next_up(inner, view),
+            };
+            if found.is_some() {
+                return found;
             }
-        })
+        }
+        None
     }
 }
 

@@ -166,7 +166,7 @@ impl View {
     }
 
     /// The slave has been given these tasks, which are of one size.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn occupy(&mut self, slave: SlaveId, tasks: Range<TaskId>) {
         self.set_idle(slave, false);
         let seconds = tasks.len() as f64 * self.crew.slaves[slave].seconds(&self.tasks.get(tasks.start));

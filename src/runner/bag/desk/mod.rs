@@ -178,7 +178,7 @@ impl Desk {
         Ok(self.sendable.pop_front().map(|(slave, command)| Order { slave, date: self.view.now, command }))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn note_delivery(&mut self, slave: SlaveId, cargo: Cargo) -> Result<(), Error> {
         let file = &mut self.files[slave];
         // An order may reach a forwarder after its slave has failed.
@@ -315,7 +315,7 @@ impl Desk {
         self.dismissals = Some(dismissals);
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, event: Event) -> Result<(), Error> {
         self.strategy.on(event, &self.view, &mut self.decisions);
         self.has_news = true;
