@@ -17,6 +17,8 @@ const CROSS_TRAFFIC: f64 = 0.05;
 const PAIRS_KEPT_ANYWAY: usize = 1500;
 /// A path of up to this many links, as within a flat cluster, is found afresh faster than it comes from main memory.
 const SHORT_PATH: usize = 5;
+/// Beyond this many links of a route, a map finds those that are crossed twice.
+const SEARCHED_CROSSINGS: usize = 64;
 /// The size of the filter that remembers which pairs of hosts were asked for.
 const SEEN_WORDS: usize = 1 << 13;
 /// The most loads of cached paths.
@@ -34,6 +36,7 @@ pub struct Network {
     /// The links that a profile is bound to, as they are now.
     varying: FxHashMap<LinkId, Link>,
     crossings: Vec<Crossing>,
+    late_crossings: FxHashMap<LinkId, usize>,
     /// Paths that never change. The loads of one more path, which is not cached, may follow theirs.
     ///
     /// Both directions stand under the lower host, since a request and its answer then cost one trip to memory.
@@ -113,6 +116,7 @@ impl Network {
             route: Route::default(),
             varying: FxHashMap::default(),
             crossings: Vec::new(),
+            late_crossings: FxHashMap::default(),
             cache: IndexMap::default(),
             loads: Vec::new(),
             cached_loads: 0,
@@ -265,6 +269,7 @@ impl Network {
     /// Fills `crossings`, and returns a path that lacks only what follows from them.
     fn trace(&mut self, from: HostId, to: HostId) -> Result<Path, NoRoute> {
         self.crossings.clear();
+        self.late_crossings.clear();
         self.platform.route(&mut self.router, from, to, &mut self.route)?;
         let mut path = Path {
             latency: self.route.extra_latency,
@@ -298,7 +303,11 @@ impl Network {
         let link = self.link(id);
         path.varies |= self.varying.contains_key(&id);
         path.up &= link.on;
-        match self.crossings.iter_mut().find(|crossing| crossing.link == id) {
+        let mut known = self.crossings.iter().take(SEARCHED_CROSSINGS).position(|crossing| crossing.link == id);
+        if known.is_none() && self.crossings.len() >= SEARCHED_CROSSINGS {
+            known = self.find_late_crossing(id);
+        }
+        match known.map(|at| &mut self.crossings[at]) {
             Some(crossing) if link.policy == Policy::Fatpipe => crossing.usage = crossing.usage.max(usage),
             // The air time of both stations is in the bandwidth already, so only the way back adds to it.
             Some(crossing) if link.policy == Policy::Wifi => crossing.usage = crossing.usage.max(1.0 + usage % 1.0),
@@ -310,6 +319,13 @@ impl Network {
             }
         }
         link
+    }
+
+    /// The place of a link beyond those that are searched. If it has none, it is noted as the next to come.
+    #[inline(never)]
+    fn find_late_crossing(&mut self, id: LinkId) -> Option<usize> {
+        let next = self.crossings.len();
+        Some(*self.late_crossings.entry(id).or_insert(next)).filter(|&at| at < next)
     }
 
     /// Each byte is on the air once for each end that is a station, at that station's rate.

@@ -1,5 +1,6 @@
 //! The way from one host to another: its links, the time of one transfer, and what limits it.
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
@@ -124,10 +125,10 @@ pub fn passage(network: &mut Network, from: HostId, to: HostId, bytes: Option<f6
     if model.kind != ModelKind::Constant {
         platform.route(&mut Router::default(), from, to, &mut route).map_err(no_route)?;
     }
+    let bandwidths: FxHashMap<_, _> = crossings.iter().map(|crossing| (crossing.link, crossing.bandwidth)).collect();
     let hop = |id: &LinkId| {
         let link = network.link(*id);
-        let crossing = crossings.iter().find(|crossing| crossing.link == *id);
-        let bandwidth = crossing.map_or(link.bandwidth, |crossing| crossing.bandwidth);
+        let bandwidth = bandwidths.get(id).copied().unwrap_or(link.bandwidth);
         Hop { bandwidth, latency: link.latency, sharing: sharing(link.policy) }
     };
     let hops: Vec<Hop> = route.links.iter().map(hop).collect();

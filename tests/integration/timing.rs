@@ -114,6 +114,17 @@ fn the_tcp_window_bounds_a_long_fat_link() {
 }
 
 #[test]
+fn every_link_of_a_long_route_is_loaded_both_ways() {
+    // The slowest link is the last of 200, and the route crosses it twice: 2 x 1.05 MB at 1 MB/s.
+    let links: String =
+        (1..=200).map(|n| format!(r#"<link id="l{n}" bandwidth="{}MBps" latency="0s"/>"#, 201 - n)).collect();
+    let steps: String = (1..=200).chain([200]).map(|n| format!(r#"<link_ctn id="l{n}"/>"#)).collect();
+    let platform =
+        format!(r#"<host id="a" speed="1f"/><host id="b" speed="1f"/>{links}<route src="a" dst="b">{steps}</route>"#);
+    check_transfers(&platform, ModelKind::Cm02, &[(A, B, 1e6, 2.1)]);
+}
+
+#[test]
 fn a_host_talks_to_itself_over_the_loopback() {
     // 1 GB at 0.97 x 10 GB/s, however many flows there are.
     check_transfers(&pair(LINK, ""), ModelKind::Lv08, &[(A, A, 1e9, 1.0 / 9.7), (A, A, 1e9, 1.0 / 9.7)]);
