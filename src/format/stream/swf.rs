@@ -55,8 +55,8 @@ pub fn read(source: &Arc<Source>) -> Result<(Log, Vec<Diagnostic>), Error> {
             );
         }
         let text = String::from_utf8_lossy(&line);
-        let row = text.split(';').next().unwrap_or_default().trim();
-        if !row.is_empty() {
+        let rows = text.split('\r').filter_map(|row| row.split(';').next());
+        for row in rows.filter(|row| !row.trim().is_empty()) {
             diagnostics.keep("row", fields(row).and_then(|fields| draft.add(&fields, number)).map_err(here));
         }
     }

@@ -64,11 +64,15 @@ impl Backlog {
 
     /// Whether it gained about as much late as early, as an overloaded queue does. One that only nears a high level
     /// grows as the root of time or slower, and so gains at most 0.57 times as much in the later of these halves.
-    fn is_linear(&self) -> bool {
+    ///
+    /// Where chance leaves both open, its size decides: such a queue stays near the root of twice the tasks that it got.
+    fn is_linear(&self, servers: f64, tasks: f64) -> bool {
         const HALF: usize = STRETCHES / 2 - 1;
         let ((early, _), (late, deviation)) = (self.growth(2, 2 + HALF), self.growth(2 + HALF, STRETCHES));
         let chance = 2.0 * deviation * (2.0 / HALF as f64).sqrt();
-        late + chance >= 0.75 * early && early + chance >= 0.5 * late
+        let is_large = self.samples[STRETCHES] / servers > 1.5 * (2.0 * tasks / servers).sqrt();
+        let keeps_pace = late - chance >= 0.6 * early || (is_large && late + chance >= 0.75 * early);
+        keeps_pace && early + chance >= 0.5 * late
     }
 }
 
@@ -157,7 +161,9 @@ impl Simulation<'_> {
             return;
         }
         let longest = self.layout.feeds.iter().map(|feed| feed.running_time()).fold(0.0, f64::max);
-        if self.backlog.is_linear() && self.state.now > FILLING * longest && !self.is_known_stable() {
+        let tasks = total as f64 * self.layout.feeds.iter().map(|feed| feed.tasks).fold(1.0, f64::max);
+        let is_linear = self.backlog.is_linear(self.state.servers.len() as f64, tasks);
+        if is_linear && self.state.now > FILLING * longest && !self.is_known_stable() {
             self.overload = Some(Overload::Growth);
         } else {
             self.backlog.is_unsettled = true;
