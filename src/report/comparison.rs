@@ -67,14 +67,19 @@ fn write_skipped(f: &mut dyn fmt::Write, comparison: &Comparison, context: &str)
     skipped_lines(comparison, context).try_for_each(|line| writeln!(f, "{line}"))
 }
 
-/// The headline metrics, but for the objective and those that are the same for all, unless there is only one.
+/// The headline metrics that most strategies have. Of several strategies, only those in which they differ.
 fn shown_metrics(comparison: &Comparison) -> Vec<&'static str> {
     let all = comparison.results.iter().flat_map(|ranked| &ranked.metrics);
     let headlines: IndexSet<_> = all.filter(|(_, summary)| summary.headline).map(|(name, _)| *name).collect();
     let varies =
         |name: &str| comparison.results.iter().any(|ranked| ranked.mean(name) != comparison.results[0].mean(name));
+    let is_common = |name: &&str| {
+        2 * comparison.results.iter().filter(|ranked| ranked.metrics.contains_key(name)).count()
+            >= comparison.results.len()
+    };
     headlines
         .into_iter()
+        .filter(is_common)
         .filter(|name| *name != comparison.objective && (comparison.results.len() == 1 || varies(name)))
         .collect()
 }

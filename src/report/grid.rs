@@ -5,6 +5,9 @@ use std::io::{self, Write};
 
 use crate::runner::Cell;
 
+/// A wider table breaks its titles over two lines.
+const SCREEN_WIDTH: usize = 120;
+
 /// A table for a terminal: text to the left, numbers to the right, two spaces between columns.
 #[derive(Clone, Debug, Default)]
 pub struct Grid {
@@ -36,21 +39,33 @@ fn shown(cell: Cell) -> (String, bool) {
 
 impl fmt::Display for Grid {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let header = self.header.iter().map(|title| (title.clone(), false)).collect::<Vec<_>>();
-        let lines: Vec<_> = [&header].into_iter().filter(|header| !header.is_empty()).chain(&self.rows).collect();
+        let plain = self.aligned(&[self.header.iter().map(String::as_str).collect()]);
+        if plain.lines().next().is_none_or(|header| self.header.is_empty() || header.chars().count() <= SCREEN_WIDTH) {
+            return f.write_str(&plain);
+        }
+        let (upper, lower) = self.header.iter().map(|title| title.rsplit_once(' ').unwrap_or(("", title))).unzip();
+        f.write_str(&self.aligned(&[upper, lower]))
+    }
+}
+
+impl Grid {
+    fn aligned(&self, header: &[Vec<&str>]) -> String {
+        let cells = |titles: &Vec<&str>| titles.iter().map(|&title| (title.to_owned(), false)).collect::<Vec<_>>();
+        let header: Vec<_> = header.iter().filter(|titles| !titles.is_empty()).map(cells).collect();
+        let lines: Vec<_> = header.iter().chain(&self.rows).collect();
         let mut columns = vec![(0, false); lines.iter().map(|line| line.len()).max().unwrap_or(0)];
         for ((text, is_number), index) in lines.iter().flat_map(|line| line.iter().zip(0..)) {
             let (width, to_right) = &mut columns[index];
             (*width, *to_right) = (text.chars().count().max(*width), *to_right || *is_number);
         }
-        for line in lines {
+        let lines = lines.into_iter().map(|line| {
             let padded = line.iter().zip(&columns).map(|((text, _), &(width, to_right))| {
                 let padding = " ".repeat(width - text.chars().count());
                 if to_right { padding + text } else { format!("{text}{padding}") }
             });
-            writeln!(f, "{}", padded.collect::<Vec<_>>().join("  ").trim_end())?;
-        }
-        Ok(())
+            padded.collect::<Vec<_>>().join("  ").trim_end().to_owned() + "\n"
+        });
+        lines.collect()
     }
 }
 
