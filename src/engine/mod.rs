@@ -282,9 +282,7 @@ impl Engine {
             (2 * tag.kind.class() + u8::from(tag.failure.is_none()), ended.date.to_bits(), tag.start.to_bits(), rank)
         };
         // They often come in the right order already, and one pass that computes each key once finds that out.
-        let mut keys = self.ended.iter().map(key);
-        let first = keys.next();
-        if keys.try_fold(first, |before, next| (before <= Some(next)).then_some(Some(next))).is_some() {
+        if self.ended.is_sorted_by_key(key) {
             self.ended.reverse();
         } else if self.ended.len() > 2 {
             self.ended.sort_unstable_by_key(|ended| std::cmp::Reverse(key(ended)));

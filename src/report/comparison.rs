@@ -145,7 +145,7 @@ fn flips(rankings: &[(ModelKind, Comparison)]) -> Vec<String> {
 }
 
 /// Writes a row per strategy and model, with three columns per metric. The model's column is left out if it is `None`.
-pub fn csv<'a>(rankings: &[(Option<ModelKind>, &'a Comparison)], out: &mut dyn Write) -> io::Result<()> {
+pub fn csv(rankings: &[(Option<ModelKind>, &Comparison)], out: &mut dyn Write) -> io::Result<()> {
     let results =
         || rankings.iter().flat_map(|(model, ranking)| ranking.results.iter().map(move |ranked| (*model, ranked)));
     let metrics: IndexSet<&str> = results().flat_map(|(_, ranked)| ranked.metrics.keys().copied()).collect();

@@ -42,7 +42,8 @@ fn summarise(table: &Table) -> String {
     if shown == table.rows {
         return grid.to_string();
     }
-    let statistics: [(&str, fn(&[f64]) -> f64); 3] = [
+    type Statistic = fn(&[f64]) -> f64;
+    let statistics: [(&str, Statistic); 3] = [
         ("least", |values| values.iter().copied().fold(f64::INFINITY, f64::min)),
         ("mean", |values| values.iter().sum::<f64>() / values.len() as f64),
         ("most", |values| values.iter().copied().fold(f64::NEG_INFINITY, f64::max)),

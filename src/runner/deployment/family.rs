@@ -17,8 +17,10 @@ pub struct Family {
     /// The fields of [`Options`] that it uses, by their names on the command line.
     pub options: &'static [&'static str],
     /// Reads the arguments of its processes. It may give `None` only if there are errors among the diagnostics.
-    pub prepare: fn(&Setting, &[Member], &mut Diagnostics) -> Option<Box<dyn Application>>,
+    pub prepare: Prepare,
 }
+
+type Prepare = fn(&Setting, &[Member], &mut Diagnostics) -> Option<Box<dyn Application>>;
 
 /// What a family is prepared for.
 pub struct Setting<'a> {
