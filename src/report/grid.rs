@@ -7,6 +7,8 @@ use crate::runner::Cell;
 
 /// A wider table breaks its titles over two lines.
 const SCREEN_WIDTH: usize = 120;
+/// A title up to this length stays whole even then.
+const SHORT_TITLE: usize = 6;
 
 /// A table for a terminal: text to the left, numbers to the right, two spaces between columns.
 #[derive(Clone, Debug, Default)]
@@ -43,7 +45,11 @@ impl fmt::Display for Grid {
         if plain.lines().next().is_none_or(|header| self.header.is_empty() || header.chars().count() <= SCREEN_WIDTH) {
             return f.write_str(&plain);
         }
-        let (upper, lower) = self.header.iter().map(|title| title.rsplit_once(' ').unwrap_or(("", title))).unzip();
+        let (upper, lower) = self
+            .header
+            .iter()
+            .map(|title| title.rsplit_once(' ').filter(|_| title.len() > SHORT_TITLE).unwrap_or(("", title)))
+            .unzip();
         f.write_str(&self.aligned(&[upper, lower]))
     }
 }

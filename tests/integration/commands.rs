@@ -113,7 +113,8 @@ fn repeated_mistakes_are_folded() {
 #[test]
 fn a_missing_route_is_an_error_whether_or_not_it_can_be_foreseen() {
     let [send, recv] = ["send box 1", "recv box"];
-    on_hosts("check", &[script("a", "", send), script("c", "", recv)], "").complains(2, &["d.xml:2", "route", "`c`"]);
+    on_hosts("check", &[script("a", "", send), script("c", "", recv)], "")
+        .complains(2, &["error: no route from `a` to `c`", "p.xml:1"]);
     let crossed = [script("a", "", send), script("b", "", send), script("c", "", recv), script("b", "", recv)];
     on_hosts("run", &crossed, "").complains(2, &["route", "`c`"]);
 }

@@ -40,7 +40,7 @@ pub fn root(path: &str) -> PathBuf {
 /// Runs the program in a folder, with arguments split as a shell would.
 pub fn gridloom_in(folder: impl AsRef<Path>, arguments: &str) -> Output {
     let mut command = Command::new(env!("CARGO_BIN_EXE_gridloom"));
-    let output = command.current_dir(folder).args(shlex::split(arguments).unwrap()).output().unwrap();
+    let output = command.current_dir(&folder).args(shlex::split(arguments).unwrap()).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
     Output { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
 }
