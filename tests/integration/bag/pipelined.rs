@@ -5,6 +5,8 @@ use rayon::prelude::*;
 use super::all_strategies;
 use super::scenarios::large_bag;
 
+const NEAREST_RIVALS: [&str; 5] = ["dynamic", "heap", "mct", "replicate", "bandwidth-centric"];
+
 /// `pipelined`'s ratio to the bound, and to the best of `rivals`.
 fn ratios(seed: u64, rivals: &[&str]) -> (f64, f64) {
     let scenario = large_bag(seed);
@@ -15,19 +17,35 @@ fn ratios(seed: u64, rivals: &[&str]) -> (f64, f64) {
 
 #[test]
 fn pipelined_ends_near_the_bound_and_its_nearest_rivals_are_not_clearly_ahead() {
-    for seed in 0..12 {
-        let (to_bound, to_rivals) = ratios(seed, &["dynamic", "heap", "mct", "replicate", "bandwidth-centric"]);
+    // 1134 has distant slaves that a full link would starve.
+    for seed in (0..12).chain([1134]) {
+        let (to_bound, to_rivals) = ratios(seed, &NEAREST_RIVALS);
         assert!(to_bound <= 1.05 && to_rivals <= 1.01, "seed {seed}: {to_bound}, {to_rivals}");
     }
 }
 
-/// The constants of `pipelined` were chosen on the seeds below 200.
+/// Here the bound needs a distant site's link to be full while near slaves nearly fill the master's. `pipelined` ends
+/// about 20% after it, so only its lead is held.
+#[test]
+fn no_near_rival_is_clearly_ahead_where_a_distant_site_is_starved() {
+    let (_, to_rivals) = ratios(1044, &NEAREST_RIVALS);
+    assert!(to_rivals <= 1.01, "{to_rivals}");
+}
+
+/// A known miss, held to twice the promised 5%: the small tasks, which go last, have results that fill the way back.
+#[test]
+fn pipelined_loses_under_a_tenth_where_small_tasks_have_large_results() {
+    let (to_bound, _) = ratios(1193, &[]);
+    assert!(to_bound <= 1.1, "{to_bound}");
+}
+
+/// `pipelined` was tuned on seeds below 1200.
 #[test]
 #[ignore = "takes a minute; it prints the figures of docs/bags.md"]
 fn league() {
     // No strategy ends before the bound, so none can be 1% ahead of a run that is within 1% of it.
     let rivals: Vec<&str> = all_strategies().filter(|name| *name != "pipelined").collect();
-    let results = (1000..1200_u64).into_par_iter().map(|seed| match ratios(seed, &[]) {
+    let results = (2000..2200_u64).into_par_iter().map(|seed| match ratios(seed, &[]) {
         near if near.0 <= 1.01 => (seed, near),
         _ => (seed, ratios(seed, &rivals)),
     });

@@ -9,6 +9,8 @@ use crate::strategy::bag::{Crew, Crossing, SlaveId};
 
 /// The share of a slave or link that is used where there are enough to spare the rest.
 const EASED: f64 = 0.7;
+/// The share that is used where sparing more would bring in more distant slaves.
+const PRESSED: f64 = 0.85;
 /// The factor by which a choice may lengthen the steady state.
 const TOLERANCE: f64 = 1.001;
 
@@ -37,8 +39,9 @@ pub(super) fn select(
         (period(grades, &tiers).0 <= best * TOLERANCE, tiers, counted)
     };
     let usable = if attempt(EASED, &starved).0 { EASED } else { 1.0 };
+    let near = shortlist(&starved, |slave| crew.penalties[slave], |chosen| attempt(usable.max(PRESSED), chosen).0);
+    let usable = if usable < PRESSED && !attempt(usable, &near).0 { PRESSED } else { usable };
     let suffice = |chosen: &[SlaveId]| attempt(usable, chosen).0;
-    let near = shortlist(&starved, |slave| crew.penalties[slave], suffice);
     let (_, tiers, counted) = attempt(usable, &shortlist(&near, |slave| crew.slaves[slave].input.per_byte, suffice));
     (tiers, counted)
 }
