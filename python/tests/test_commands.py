@@ -95,5 +95,5 @@ def test_ctrl_c_stops_a_long_run(simulate):
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     started = time.monotonic()
     with pytest.raises(KeyboardInterrupt):
-        simulate(ROOT / "platforms/mixed-cluster.xml", stream(2_000_000_000), "random")
+        simulate(ROOT / "platforms/mixed-cluster.xml", stream(2_000_000_000), "shortest-queue")
     assert time.monotonic() - started < 30

@@ -26,6 +26,7 @@ pub(crate) mod pool;
 mod profiles;
 mod sharing;
 
+use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
@@ -274,6 +275,14 @@ impl Engine {
     /// Puts the ends of one date in SimGrid's order, last first.
     #[inline(never)]
     fn order_ends(&mut self) {
+        let class = |ended: &Ended| self.sharing.tag(ended.id).map(|tag| tag.kind.class());
+        if let [one, other] = &self.ended[..] {
+            match class(one).cmp(&class(other)) {
+                Ordering::Less => return self.ended.swap(0, 1),
+                Ordering::Greater => return,
+                Ordering::Equal => {}
+            }
+        }
         let key = |ended: &Ended| {
             let tag = self.sharing.tag(ended.id).expect("no event has been taken yet");
             // Of those that began together, SimGrid ends sleeps, and flows that share a resource, in reverse.
@@ -284,8 +293,8 @@ impl Engine {
         // They often come in the right order already, and one pass that computes each key once finds that out.
         if self.ended.is_sorted_by_key(key) {
             self.ended.reverse();
-        } else if self.ended.len() > 2 {
-            self.ended.sort_unstable_by_key(|ended| std::cmp::Reverse(key(ended)));
+        } else {
+            self.ended.sort_unstable_by_key(|ended| Reverse(key(ended)));
         }
     }
 

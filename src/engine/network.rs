@@ -45,6 +45,8 @@ pub struct Network {
     loads: Vec<Load>,
     cached_loads: usize,
     misses: usize,
+    /// Where in the cache the last pair was found.
+    recent: usize,
     /// A bit for each hash of a pair.
     seen: Vec<u64>,
 }
@@ -121,6 +123,7 @@ impl Network {
             loads: Vec::new(),
             cached_loads: 0,
             misses: 0,
+            recent: 0,
             seen: Vec::new(),
         };
         network.reset();
@@ -206,7 +209,8 @@ impl Network {
         if self.model.kind == ModelKind::Constant {
             return Ok(Flow { delay: latency_factor, work: 0.0, demand: Demand::NOTHING, up: true, varying: &[] });
         }
-        let cached = self.cache.get(&(from.min(to), from.max(to))).and_then(|paths| {
+        let cached = self.find_pair((from.min(to), from.max(to))).and_then(|index| {
+            let paths = &self.cache[index];
             let [there, back] = [from > to, from <= to].map(|is_downwards| paths[usize::from(is_downwards)].as_ref());
             back.into_iter().for_each(|back| prefetch(self.loads_of(back)));
             there
@@ -223,6 +227,18 @@ impl Network {
             up: path.up,
             varying: if path.varies { &self.crossings } else { &[] },
         })
+    }
+
+    /// An answer takes the pair of its request, and rounds repeat their order, so two guesses come before hashing.
+    #[inline(always)]
+    fn find_pair(&mut self, pair: (HostId, HostId)) -> Option<usize> {
+        let is_at = |index| self.cache.get_index(index).is_some_and(|(known, _)| *known == pair);
+        self.recent = match self.recent {
+            recent if is_at(recent) => recent,
+            recent if is_at(recent + 1) => recent + 1,
+            _ => self.cache.get_index_of(&pair)?,
+        };
+        Some(self.recent)
     }
 
     #[inline]

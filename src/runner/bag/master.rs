@@ -145,7 +145,7 @@ impl<'a, A: Actor> Master<'a, A> {
     }
 
     /// Returns whether anything had happened.
-    #[inline]
+    #[inline(always)]
     fn take_event(&mut self, context: &mut Context) -> Result<bool, Error> {
         if self.may_have_notices {
             let notice = Pin::new(&mut self.me.notice()).poll(context);
@@ -185,6 +185,7 @@ impl<'a, A: Actor> Master<'a, A> {
         Ok(true)
     }
 
+    #[inline(never)]
     fn take_request(&mut self, request: &Report) -> Result<(), Error> {
         // Among thousands of slaves none of this is in the cache, and all of it is needed for the answer.
         prefetch(&self.team.members[request.slave]);

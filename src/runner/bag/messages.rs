@@ -38,7 +38,9 @@ pub(super) struct Order {
     pub command: Command,
 }
 
+// With a narrow tag, every move of an order is a series of unaligned copies that stall the processor.
 #[derive(Debug, Serialize, Deserialize)]
+#[repr(u64)]
 pub(super) enum Command {
     Work(Jobs),
     Cancel(TaskId),

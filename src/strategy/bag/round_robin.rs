@@ -49,6 +49,7 @@ impl RoundRobin {
         }
     }
 
+    #[inline]
     fn next_up(&mut self, circle: usize, view: &View) -> Option<SlaveId> {
         for _ in 0..self.circles[circle].members.len() {
             let Circle { members, next } = &mut self.circles[circle];

@@ -16,6 +16,15 @@ impl Desk {
     }
 
     fn carry_out_all(&mut self) -> Result<bool, Error> {
+        if let [Decision::SendFirst { count, slave }] = self.decisions.list[..] {
+            self.decisions.list.clear();
+            return self.send_first(count, slave);
+        }
+        self.carry_out_several()
+    }
+
+    #[inline(never)]
+    fn carry_out_several(&mut self) -> Result<bool, Error> {
         let (mut list, mut has_acted) = (std::mem::take(&mut self.decisions.list), false);
         for decision in list.drain(..) {
             match decision {
@@ -56,7 +65,7 @@ impl Desk {
         self.check_up(slave)
     }
 
-    #[inline]
+    #[inline(always)]
     fn send_first(&mut self, count: u32, slave: SlaveId) -> Result<bool, Error> {
         for _ in 0..count {
             let Some(task) = self.view.first_waiting() else { break };
