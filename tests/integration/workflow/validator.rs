@@ -181,7 +181,8 @@ fn the_validator_finds_each_kind_of_fault() {
     let platform = super::bus(&[r#"speed="1f""#; 2], r#"bandwidth="1Bps""#, "");
     let case = Case::new(&platform, super::parse("digraph { node [size=4]; a -> b [size=1]; a -> c [size=1] }"));
     let (runner, sound) = (case.runner().unwrap(), case.schedule("heft"));
-    let faults: [(fn(&mut Schedule), &str); 5] = [
+    type Fault = fn(&mut Schedule);
+    let faults: [(Fault, &str); 5] = [
         (|it| it.runs[0].start = 1.0, "should take 4"),
         (|it| it.transfers[0].completed = false, "starts without"),
         (|it| it.runs[2].worker = it.runs[1].worker, "too few cores"),
