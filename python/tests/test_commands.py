@@ -90,7 +90,10 @@ def test_strategies_are_listed():
 
 
 @pytest.mark.parametrize("simulate", [gridloom.run, gridloom.compare])
-def test_ctrl_c_stops_a_long_run(simulate):
+def test_ctrl_c_stops_a_long_run(simulate, request):
+    # A process that was started in the background ignores the signal.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
     # The timer's thread can only send the signal if the run has released the GIL. The run would take minutes.
     threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
     started = time.monotonic()
