@@ -16,7 +16,7 @@ def run(bench: Bench) -> None:
         return bench.time(python, ROOT / "benches" / "python_cases.py", *words, repetitions=repetitions)
 
     header("built-in strategy", "command, CPU s", "gridloom.run, CPU s", "ratio", "with Python's start, CPU s")
-    for scale in (1, 20):
+    for scale in (1, 5):
         files = bench.workload("bag-round-robin", scale)
         command = bench.gridloom("run", *files, "--format", "json", repetitions=5)
         ours = case("built_in", *files, repetitions=5)
